@@ -1,0 +1,1 @@
+"""Small samples made for this project."""

@@ -1,0 +1,37 @@
+"""mlsql: multi-label statistics, similarity, TF-IDF, clustering and classifier evaluation in DuckDB."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from mlsql.database import Database, connect
+from mlsql.errors import DatabaseError, Error, InputError, LimitError, one_of
+from mlsql.labels import LabelDataset
+from mlsql.result import Result
+from mlsql.version import VERSION as __version__
+
+__all__ = [
+    "Database",
+    "DatabaseError",
+    "Error",
+    "InputError",
+    "LabelDataset",
+    "LimitError",
+    "Result",
+    "__version__",
+    "connect",
+    "load_labels",
+    "sample",
+]
+
+_SAMPLES = {"recipes": "recipes.csv", "documents": "documents", "iris": "iris.csv"}
+
+
+def sample(name: str) -> Path:
+    """The path of a bundled sample: recipes, documents or iris."""
+    return Path(str(files("mlsql.datasets") / _SAMPLES[one_of("sample", name, _SAMPLES)]))
+
+
+def load_labels(source: Any, labels: Any = None, **options: Any) -> LabelDataset:
+    """Load a multi-label dataset into an in-memory database of its own."""
+    return connect().load_labels(source, labels, **options)

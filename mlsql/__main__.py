@@ -1,0 +1,3 @@
+from mlsql.cli import run
+
+run()

@@ -1,0 +1,229 @@
+"""A DuckDB database with mlsql's macros and datasets in it."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import duckdb
+import pyarrow as pa
+
+from mlsql import library, opening
+from mlsql.catalog import Catalog, Entry, plain_name
+from mlsql.dataset import Dataset
+from mlsql.engine import Engine
+from mlsql.errors import DatabaseError, InputError, suggestion
+from mlsql.labels import LabelDataset
+from mlsql.quoting import identifier, literal
+from mlsql.readers.sources import default_name
+from mlsql.result import Result
+
+Kind = TypeVar("Kind", bound=Dataset)
+_KINDS: dict[str, type[Dataset]] = {kind.KIND: kind for kind in (LabelDataset,)}
+_LOOKS_AT_CATALOG = re.compile(r"duckdb_|information_schema|pg_|sqlite_|\b(show|export|database|use|search_path|query\w*|pragma|getvariable)\b")
+
+
+class UnknownDatasetError(InputError, KeyError):
+    __str__ = InputError.__str__
+
+
+class Database:
+    """Made by `mlsql.connect`."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, is_owned: bool, is_private: bool) -> None:
+        # Nobody else can see a private database, so its macros and views are created only as queries need them.
+        self._is_owned, self._is_private = is_owned, is_private
+        self.engine = Engine(connection, temporary_macros=not is_private)
+        self.catalog = Catalog(self.engine)
+        if not is_private:
+            self._open_stored()
+        if not is_owned:
+            self.engine.define_all()
+
+    def _open_stored(self) -> None:
+        if not self.catalog.exists():
+            return
+        is_writable = not self.engine.value("SELECT readonly FROM duckdb_databases() WHERE database_name = current_database()")
+        if self.catalog.stamp() == library.stamp():
+            self.catalog.adopt_stored_macros()
+        elif is_writable and self.catalog.entries() and not self.engine.in_transaction():
+            with self.engine.transaction():
+                self._rebuild()
+
+    def _rebuild(self) -> None:
+        self.catalog.store_macros()
+        for name in self.catalog.entries():
+            self._replace_views(self[name])
+
+    def _replace_views(self, dataset: Dataset) -> None:
+        self.catalog.drop_objects(dataset.schema, "VIEW")
+        if not self._is_private:
+            self._create_views(dataset, dataset.view_names())
+
+    def _create_views(self, dataset: Dataset, names: list[str]) -> None:
+        for name in names:
+            result, target = dataset.view(name), f"{identifier(dataset.schema)}.{name}"
+            self.engine.run(f"CREATE VIEW {target} AS {result.sql}; COMMENT ON VIEW {target} IS {literal(library.prose(result.help))}")
+        self.catalog.record(dataset.schema, "VIEW", names)
+
+    def _create_mentioned_views(self, words: set[str] | None) -> None:
+        for name in self.catalog.entries() if self._is_private else ():
+            if words is None or f"ml_{name}" in words:
+                dataset, existing = self[name], self.catalog.objects(f"ml_{name}", "VIEW")
+                wanted = [view for view in dataset.view_names() if words is None or view in words]
+                self._create_views(dataset, [view for view in wanted if view not in existing])
+
+    @property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        """The DuckDB connection, with every macro and view in place."""
+        self._create_mentioned_views(None)
+        self.engine.define_all()
+        self._is_private = False
+        return self.engine.connection
+
+    def sql(self, query: str) -> Result | None:
+        """Run SQL. A query gives a Result; any other statement runs at once."""
+        result = None
+        if _LOOKS_AT_CATALOG.search(query.lower()):
+            _ = self.connection
+        elif "ml_" in query.lower():
+            self._create_mentioned_views(set(re.findall(r"\w+", query.lower())))
+        statements = self.engine.statements(query)
+        for statement in statements:
+            text = re.sub(r";\s*(--[^\n]*\s*)*$", "", statement.query.strip())
+            if statement is statements[-1] and statement.type == duckdb.StatementType.SELECT and text:
+                result = self._query(text)
+            else:
+                result = self._execute(statement)
+        return result
+
+    def _query(self, text: str) -> Result:
+        try:
+            self.engine.column_types(text)
+        except DatabaseError as error:
+            if "ml_" not in str(error):
+                raise
+            _ = self.connection  # a name that is put together in SQL
+            self.engine.column_types(text)
+        return Result(self.engine, text)
+
+    def _execute(self, statement: duckdb.Statement) -> Result | None:
+        with self.engine.running(statement.query) as connection:
+            rows = connection.execute(statement).to_arrow_table()
+        is_silent = rows.column_names in ([], ["Count"], ["Success"])
+        return None if is_silent else Result.of(self.engine, rows)
+
+    def store(self, kind: type[Kind], source: Any, name: str | None, options: dict[str, Any], replace: bool = False, append: bool = False) -> Kind:
+        """Load a source in one transaction."""
+        name = plain_name(default_name(source) if name is None else name)
+        if replace and append:
+            raise InputError("Choose either --replace or --append.")
+        if isinstance(source, Result):
+            source = source.arrow()
+        with self.engine.transaction():
+            self.catalog.create()
+            if not self._is_private and self.catalog.stamp() != library.stamp():
+                self._rebuild()
+            entry = self._entry_to_fill(kind, name, replace, append)
+            kind.load(self.engine, entry, source, options)
+            self.catalog.put(entry)
+            dataset = kind(self, name)
+            self._replace_views(dataset)
+        return dataset
+
+    def _entry_to_fill(self, kind: type[Dataset], name: str, replace: bool, append: bool) -> Entry:
+        existing, fresh = self.catalog.entries().get(name), Entry(name, kind.KIND)
+        if existing is None:
+            if self.catalog.has_schema(fresh.schema) and self.catalog.holds_anything(fresh.schema):
+                raise InputError(f"Schema {fresh.schema} exists and is not mlsql's. Choose another --name.")
+            self.engine.run(f"CREATE SCHEMA IF NOT EXISTS {identifier(fresh.schema)}")
+        elif append:
+            if existing.kind != kind.KIND:
+                raise InputError(f'Dataset "{name}" holds {existing.kind}, so {kind.KIND} cannot be appended to it.')
+            return existing
+        elif replace:
+            self.catalog.remove(existing)
+        else:
+            raise InputError(f'Dataset "{name}" exists already. Pass --replace (replace=True), --append, or another --name.')
+        return fresh
+
+    def load_labels(self, source: Any, labels: Any = None, *, name: str | None = None, replace: bool = False, append: bool = False, **options: Any) -> LabelDataset:
+        """Load a multi-label dataset from files, a data frame, a table, a matrix or a list of label lists."""
+        return self.store(LabelDataset, source, name, {"labels": labels, **options}, replace, append)
+
+    def __getitem__(self, name: str) -> Any:
+        """A dataset stored earlier."""
+        entries = self.catalog.entries()
+        entry = entries.get(plain_name(name))
+        if entry is None:
+            raise UnknownDatasetError(f'There is no dataset "{name}". {suggestion(name, entries)}')
+        return _KINDS[entry.kind](self, entry.name)
+
+    def __contains__(self, name: str) -> bool:
+        return plain_name(name) in self.catalog.entries()
+
+    def __iter__(self) -> Any:
+        return iter(self.catalog.entries())
+
+    def datasets(self) -> Result:
+        """A row for each stored dataset: its name, kind, schema and number of rows."""
+        schema = pa.schema({"name": pa.string(), "kind": pa.string(), "schema": pa.string(), "rows": pa.int64()})
+        rows = [
+            {"name": name, "kind": entry.kind, "schema": entry.schema, "rows": self[name].row_count()}
+            for name, entry in self.catalog.entries().items()
+        ]
+        return Result.of(self.engine, pa.Table.from_pylist(rows, schema))
+
+    def summaries(self, kind: str = "labels") -> Result:
+        """A paper's table: the summary of every dataset of one kind, a row each."""
+        names = [name for name, entry in self.catalog.entries().items() if entry.kind == kind]
+        if not names:
+            raise InputError(f"The database holds no {kind} dataset.")
+        rows = [f"SELECT {literal(name)} AS dataset, * FROM ({self[name].summary().sql})" for name in names]
+        return Result(self.engine, "\nUNION ALL BY NAME\n".join(rows) + "\nORDER BY dataset")
+
+    def drop(self, name: str) -> None:
+        """Remove a dataset. Anything of the user's own in its schema stays."""
+        dataset = self[name]
+        with self.engine.transaction():
+            self.catalog.remove(self.catalog.entry(dataset.name))
+            if not self.catalog.holds_anything(dataset.schema):
+                self.engine.run(f"DROP SCHEMA {identifier(dataset.schema)}")
+
+    def close(self) -> None:
+        """Close the connection, unless it is the user's own."""
+        if self._is_owned:
+            self.engine.connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def connect(
+    target: str | os.PathLike[str] | duckdb.DuckDBPyConnection | None = None,
+    *,
+    read_only: bool = False,
+    memory_limit: str | None = None,
+    threads: int | None = None,
+) -> Database:
+    """Open a database in memory or in a file, or adopt an open DuckDB connection."""
+    is_private = target is None or str(target) == ":memory:"
+    is_owned = target is None or isinstance(target, str | os.PathLike)
+    if isinstance(target, str | os.PathLike) and not is_private:
+        connection = opening.open_file(Path(target).expanduser(), read_only)
+    elif is_private:
+        connection = opening.open_memory()
+    elif isinstance(target, duckdb.DuckDBPyConnection):
+        connection = target
+    else:
+        raise InputError(f"connect() takes a path or a DuckDB connection, not a {type(target).__name__}.")
+    try:
+        opening.configure(connection, is_owned, memory_limit, threads)
+        return Database(connection, is_owned, is_private)
+    except BaseException:
+        if is_owned:
+            connection.close()
+        raise

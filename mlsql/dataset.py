@@ -1,0 +1,112 @@
+"""What the three kinds of dataset share."""
+
+import copy
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from mlsql import library
+from mlsql.catalog import Entry
+from mlsql.engine import Engine
+from mlsql.errors import InputError, one_of
+from mlsql.quoting import call, identifier, with_relations
+from mlsql.result import Result
+
+if TYPE_CHECKING:
+    from mlsql.database import Database
+
+By = str | Sequence[str] | None
+
+
+class Dataset:
+    """A dataset stored in schema `ml_<name>`. Each name in `VIEWS` is both a view there and a method here."""
+
+    KIND: ClassVar[str]
+    VIEWS: ClassVar[tuple[str, ...]]
+    ROWS: ClassVar[str]  # the base table that holds the source's columns
+    KEY: ClassVar[str]
+
+    def __init__(self, database: "Database", name: str) -> None:
+        self.database, self.name = database, name
+        self.schema = f"ml_{name}"
+        self._engine = database.engine
+        self._conditions: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        where = f" where {' and '.join(self._conditions)}" if self._conditions else ""
+        return f"<mlsql {self.KIND} dataset {self.name}{where}>"
+
+    @staticmethod
+    def load(engine: Engine, entry: Entry, source: Any, options: Mapping[str, Any]) -> None:
+        """Add a source's rows to the base tables, inside the caller's transaction."""
+        raise NotImplementedError
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """How the dataset was read."""
+        return self.database.catalog.entry(self.name).settings
+
+    def append(self, source: Any, **options: Any) -> Self:
+        """Add rows, read with the options of the first load unless others are given."""
+        self.database.store(type(self), source, self.name, append=True, options=options)
+        return self
+
+    def filter(self, condition: str) -> Self:
+        """The rows that meet a SQL condition on the source's columns, as a dataset. Nothing is copied."""
+        if len(self._engine.statements(f"SELECT ({condition}\n)")) != 1:
+            raise InputError("A filter is one SQL condition, such as language = 'pt'.")
+        sliced = copy.copy(self)
+        sliced._conditions = (*self._conditions, condition)
+        self._engine.column_types(sliced._rows())
+        return sliced
+
+    def view_names(self) -> list[str]:
+        return list(self.VIEWS)
+
+    def view(self, name: str, by: By = None) -> Result:
+        """The rows of one of the dataset's SQL views."""
+        name = one_of("view", name, self.view_names())
+        method: Callable[..., Result] = getattr(self, f"_{name}_view", None) or getattr(self, name)
+        if by and "by" not in inspect.signature(method).parameters:
+            raise InputError(f"The view {name} cannot be split with --by.")
+        return method(by=by) if by else method()
+
+    def row_count(self) -> int:
+        return int(self._engine.value(f"SELECT count(*) FROM ({self._rows()})"))
+
+    def columns(self) -> dict[str, str]:
+        """The source's other columns, with their SQL types."""
+        types = self._engine.column_types(f"FROM {self._table(self.ROWS)}")
+        return {name: kind for name, kind in types.items() if name != self.KEY and not name.startswith("_")}
+
+    def _table(self, name: str) -> str:
+        return f"{identifier(self.schema)}.{name}"
+
+    def _filterable_rows(self) -> str:
+        """The stored rows, with anything else that a filter may name."""
+        return self._table(self.ROWS)
+
+    def _rows(self) -> str:
+        """The query for the stored rows that pass the filters."""
+        if not self._conditions:
+            return f"FROM {self._table(self.ROWS)}"
+        options, kept = self.settings["options"], {name.lower() for name in self.columns()}
+        aliases = {options.get("id"): self.KEY, options.get("weight"): "_weight"}
+        extra = "".join(f", {column} AS {identifier(name)}" for name, column in aliases.items() if name and name.lower() not in {*kept, self.KEY})
+        stored = ", ".join(map(identifier, self._engine.column_types(f"FROM {self._table(self.ROWS)}")))
+        where = " AND ".join(f"({condition}\n)" for condition in self._conditions)
+        return f"SELECT {stored} FROM (SELECT *{extra} FROM {self._filterable_rows()}) WHERE {where}"
+
+    def _weight_column(self) -> str | None:
+        return "_weight" if "weight" in self.settings["options"] else None
+
+    def _result(self, relations: Mapping[str, str], macro: str, *arguments: object, **form: Any) -> Result:
+        """The rows of an internal macro that reads the given relations."""
+        query = with_relations(relations, call(macro, *arguments))
+        return Result(self._engine, query, help=library.macros()[macro].help, **form)
+
+    def _grouped(self, relations: Mapping[str, str], by: By, macro: str, *arguments: object, **form: Any) -> Result:
+        """The same for a macro that gives its rows for each group."""
+        query = with_relations({**relations, "_ml_result": call(macro, *arguments)}, call("_ml_by", "_ml_result", by))
+        groups = () if by is None else (by,) if isinstance(by, str) else tuple(by)
+        return Result(self._engine, query, help=library.macros()[macro].help, groups=groups, **form)

@@ -1,0 +1,1 @@
+"""Loaders: turn the readers' tables into a dataset's base tables."""

@@ -1,0 +1,135 @@
+"""Loads a label dataset into `_labels`, `_labelsets` and `_instances`."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from mlsql.catalog import Entry
+from mlsql.engine import Engine
+from mlsql.errors import InputError
+from mlsql.loading.labelsets import LabelsetStore, Reduced, reduce_cells
+from mlsql.loading.options import LabelCellOptions, as_spec
+from mlsql.loading.writer import TableWriter, id_values, other_columns, weight_values
+from mlsql.messages import note, progress
+from mlsql.parallel import ordered_map
+from mlsql.readers.label_columns import USUAL_NAMES, LabelColumns, chosen_labels, infer_labels
+from mlsql.readers.sources import open_tables
+from mlsql.readers.table import Table
+
+_RESERVED = ("instance_id", "labels", "_set_id", "_weight")
+
+
+@dataclass
+class LabelOptions(LabelCellOptions):
+    labels: str | Sequence[str] | None = None
+    long: bool = False
+    xml: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.labels = as_spec(self.labels)
+
+
+def numbered_batches(table: Table, encoded: Sequence[str]) -> Iterator[tuple[int, pa.Table]]:
+    """Each batch with the number of its first row, showing progress on the way."""
+    row = 0
+    with progress(table.name) as advance:
+        for batch in table.read(encoded):
+            yield row, batch
+            row += len(batch)
+            advance(len(batch))
+
+
+class _LabelLoad:
+    def __init__(self, engine: Engine, entry: Entry, given: Mapping[str, Any]) -> None:
+        self.engine, self.entry = engine, entry
+        self.options = options = LabelOptions.merged(entry.settings.get("options", {}), given)
+        self.is_told_labels = given.get("labels") is not None
+        self.instances = TableWriter(engine, entry.schema, "_instances")
+        require_same_keys(entry, options)
+        self.next_number = 0 if options.id else self.instances.next_number("instance_id")
+        self.store = LabelsetStore(engine, entry.schema, options.separator, options.ignore_case, options.label_names)
+        self.inferences: dict[str, str] = {}
+
+    def tables(self, source: Any) -> Iterable[Table]:
+        options = self.options
+        named = [options.labels] if isinstance(options.labels, str) else options.labels or []
+        reading = options.for_reading(
+            self.engine.threads,
+            [*named, options.weight, *USUAL_NAMES],
+            xml=options.xml,
+            missing=options.missing,
+            labels=options.labels if self.is_told_labels else None,
+        )
+        tables = open_tables(source, reading, self.engine)
+        if not options.long:
+            return tables
+        from mlsql.loading.long_form import gathered
+
+        return [gathered(self.engine, tables, options.id, named[0] if named else None, options.weight)]
+
+    def _label_columns(self, table: Table, taken: list[str | None]) -> LabelColumns:
+        spec = self.options.labels
+        if table.label_columns and (spec is None or not self.is_told_labels or table.declared_labels is not None):
+            if table.description:
+                self.inferences.setdefault(f"labels are taken {table.description}", table.name)
+            return chosen_labels(table, table.label_columns)
+        if spec is not None:
+            with suppress(*([] if self.is_told_labels else [InputError])):
+                return chosen_labels(table, spec)
+        columns = infer_labels(table, taken)
+        self.inferences.setdefault(columns.describe(), table.name)
+        return columns
+
+    def add(self, table: Table) -> None:
+        options = self.options
+        key = options.id and table.column(options.id, "id")
+        weight = options.weight and table.column(options.weight, "weight")
+        columns = self._label_columns(table, [key, weight])
+        used, start = {key, weight, *columns.names}, self.next_number
+        self.store.declare(table.declared_labels or [])
+
+        def prepare(numbered: tuple[int, pa.Table]) -> tuple[Reduced, list[str], dict[str, pa.Array]]:
+            row, batch = numbered
+            cells, declared = columns.read(table, batch, row, options.missing)
+            rest = {"instance_id": id_values(table, batch, key, row, start + row)}
+            if weight:
+                rest["_weight"] = weight_values(table, batch, weight, row)
+            return reduce_cells(cells), declared, rest | other_columns(table, batch, used, _RESERVED)
+
+        batches = numbered_batches(table, [] if columns.is_one_hot else columns.names)
+        for reduced, declared, rest in ordered_map(prepare, batches, self.engine.threads):
+            self.store.declare(declared)
+            self.instances.write(pa.table({"_set_id": self.store.add(reduced), **rest}))
+            self.next_number += len(reduced.which)
+        roles = bool(key) + bool(weight)
+        features = len(table.columns) - len(used - {None}) if table.features is None else table.features - roles
+        self.entry.settings["features"] = max(features, self.entry.settings.get("features", 0))
+        if options.labels is None and not table.label_columns and not columns.is_one_hot:
+            self.options.labels = columns.names[0]
+
+    def finish(self) -> None:
+        self.instances.finish()
+        if self.options.id:
+            self.instances.require_unique("instance_id", "The id", "If each row holds one label of an instance, pass --long.")
+        self.store.finish()
+        for inference, name in self.inferences.items():
+            note(f"{name}: {inference}{self.store.splitting}.")
+        self.entry.settings["options"] = self.options.to_store()
+
+
+def require_same_keys(entry: Entry, options: LabelCellOptions) -> None:
+    """Rows cannot be appended with ids or weights to rows that have none."""
+    for option in ("id", "weight"):
+        if "options" in entry.settings and getattr(options, option) and option not in entry.settings["options"]:
+            raise InputError(f'Dataset "{entry.name}" was loaded with no --{option}, so what is appended can have none.')
+
+
+def load_labels(engine: Engine, entry: Entry, source: Any, given: Mapping[str, Any]) -> None:
+    load = _LabelLoad(engine, entry, given)
+    for table in load.tables(source):
+        load.add(table)
+    load.finish()

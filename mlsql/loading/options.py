@@ -1,0 +1,78 @@
+"""The options of a load. A dataset stores them, so that what is appended later is read alike."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+from mlsql.errors import InputError, one_of
+from mlsql.readers.files import File, matching_paths, read_text
+from mlsql.readers.table import ReadOptions, folded
+
+_PER_FILE = {"delimiter", "sheet", "encoding", "xml", "metadata", "scores", "predictions"}
+
+
+@dataclass
+class SourceOptions:
+    id: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    columns: Sequence[str] | None = None
+    sheet: str | int | None = None
+    encoding: str | None = None
+
+    @classmethod
+    def merged(cls, stored: Mapping[str, Any], given: Mapping[str, Any]) -> Self:
+        known = [field.name for field in fields(cls)]
+        chosen = {one_of("option", name, known): value for name, value in given.items() if value is not None}
+        return cls(**{**stored, **chosen})
+
+    def __post_init__(self) -> None:
+        if isinstance(self.columns, str):
+            self.columns = [name.strip() for name in self.columns.split(",")]
+
+    def to_store(self) -> dict[str, Any]:
+        """The options that describe the dataset, not one file of it."""
+        values = {field.name: getattr(self, field.name) for field in fields(self) if field.name not in _PER_FILE}
+        plain = {name: value for name, value in values.items() if isinstance(value, str | int | float)}
+        return plain | {name: list(value) for name, value in values.items() if isinstance(value, list | tuple)}
+
+    def for_reading(self, threads: int, expected: Iterable[object], **others: Any) -> ReadOptions:
+        names = frozenset(folded(name) for name in [self.id, *expected] if isinstance(name, str))
+        return ReadOptions(
+            self.delimiter, self.header, self.columns, self.sheet, self.encoding, expected=names, threads=threads, **others
+        )
+
+
+@dataclass
+class LabelCellOptions(SourceOptions):
+    """Shared by label datasets and predictions."""
+
+    weight: str | None = None
+    separator: str | None = None
+    label_names: Any = None
+    ignore_case: bool = False
+    missing: str = "error"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        one_of("value of missing", self.missing, ["error", "absent"])
+        if self.label_names is not None:
+            self.label_names = read_names(self.label_names)
+            if len(set(self.label_names)) < len(self.label_names):
+                raise InputError("--label-names holds a name twice.")
+
+
+def read_names(names: Any) -> list[str]:
+    """A list of names, given as one or as a file with a name on each line."""
+    if isinstance(names, str | os.PathLike):
+        lines = read_text(File(matching_paths(names)[0]), None).splitlines()
+        return [line.strip() for line in lines if line.strip()]
+    return [str(name) for name in names]
+
+
+def as_spec(value: Any) -> Any:
+    """A choice of columns as text or a plain list, whatever sequence it came in."""
+    if value is None or isinstance(value, str):
+        return value
+    return str(value) if isinstance(value, int | os.PathLike) else [str(name) for name in value]

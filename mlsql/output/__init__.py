@@ -1,0 +1,1 @@
+"""Shows and writes results: terminal tables, text formats and files."""

@@ -1,0 +1,77 @@
+"""Writes a result to a file. The file appears whole, or the old one stays."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mlsql.engine import Engine
+from mlsql.errors import InputError, one_of
+from mlsql.output import text
+from mlsql.quoting import identifier, literal
+
+if TYPE_CHECKING:
+    from mlsql.result import Result
+
+_TEXT_LAYOUTS = {"table": lambda rows: text.terminal_table(rows, widest=10_000), "markdown": text.markdown_table, "latex": text.latex_table}
+_COPY_OPTIONS = {
+    "csv": "FORMAT csv, HEADER",
+    "tsv": "FORMAT csv, HEADER, DELIMITER '\t'",
+    "json": "FORMAT json, ARRAY true",
+    "jsonl": "FORMAT json",
+    "parquet": "FORMAT parquet",
+}
+SUFFIXES = {".txt": "table", ".md": "markdown", ".tex": "latex"} | {f".{name}": name for name in _COPY_OPTIONS}
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A draft path that takes the place of `path` if the block ends well."""
+    target = Path(path).expanduser().resolve()
+    draft = target.with_name(f".mlsql-{uuid.uuid4().hex[:12]}{target.suffix}")
+    try:
+        if not target.parent.is_dir():
+            raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+        if target.exists() and not target.is_file():
+            raise InputError(f"Cannot write {path}: it is not a plain file.")
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _flattened(engine: Engine, query: str, guard_formulas: bool) -> str:
+    """Nested values as JSON text. With the guard, text that a spreadsheet would run gets an apostrophe first."""
+    cells = []
+    for name, kind in engine.column_types(query).items():
+        cell = identifier(name)
+        if kind.endswith("]") or kind.startswith(("STRUCT", "MAP")):
+            cell = f"to_json({cell})"
+        elif guard_formulas and kind.startswith(("VARCHAR", "ENUM")):
+            cell = f"_ml_spreadsheet_text({cell}::VARCHAR)"
+        heading = engine.value(f"SELECT _ml_spreadsheet_text({literal(name)})") if guard_formulas and not name[0].isalpha() else name
+        cells.append(f"{cell} AS {identifier(heading)}")
+    return f"SELECT {', '.join(cells)} FROM (\n{query}\n)"
+
+
+def write_rows(engine: Engine, query: str, path: Path, file_format: str, guard_formulas: bool = True) -> None:
+    if file_format in _TEXT_LAYOUTS:
+        path.write_text(_TEXT_LAYOUTS[file_format](engine.arrow(query)) + "\n", "utf-8")
+        return
+    rows = _flattened(engine, query, guard_formulas) if file_format in ("csv", "tsv") else f"FROM (\n{query}\n)"
+    engine.run(f"COPY ({rows}) TO {literal(path)} ({_COPY_OPTIONS[file_format]})")
+
+
+def write(result: "Result", path: str | os.PathLike[str], file_format: str | None = None) -> None:
+    suffix = Path(path).suffix.lower()
+    if file_format is None or suffix in SUFFIXES:
+        file_format = SUFFIXES[one_of("file suffix", suffix, SUFFIXES)]
+    with replacing(path) as draft:
+        write_rows(result.engine, result.ordered().sql, draft, file_format)

@@ -1,0 +1,182 @@
+"""Finds files and opens them as UTF-8, whatever their compression and encoding."""
+
+import bz2
+import codecs
+import glob
+import gzip
+import lzma
+import os
+import shutil
+import sys
+import tempfile
+import weakref
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mlsql import limits
+from mlsql.arrays import from_buffers
+from mlsql.errors import InputError, LimitError
+
+_BLOCK_BYTES = 16 << 20
+_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
+_DECOMPRESSORS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+# What people's tools save. Rarer code pages would win on short Western files, and can be named with `encoding`.
+_ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 "
+    "koi8-r cp874 cp932 euc-jp gb18030 big5 cp949"
+).split()
+
+
+class File:
+    """A file on disk, with the name that messages use for it."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self.name = "standard input" if str(path) == "-" else self.path.name
+        plain = Path(self.path.stem if self.path.suffix.lower() in _COMPRESSED_SUFFIXES else self.path.name)
+        self.stem, self.suffix = ("data", "") if str(path) == "-" else (plain.stem, plain.suffix.lower())
+        if str(path) == "-":
+            shutil.copyfileobj(sys.stdin.buffer, copy := self.substitute())
+            copy.flush()
+        elif self.path.is_fifo():
+            with self.path.open("rb") as pipe:
+                shutil.copyfileobj(pipe, copy := self.substitute())
+            copy.flush()
+
+    def substitute(self) -> IO[bytes]:
+        """A temporary file that stands in for this one from now on."""
+        copy = tempfile.NamedTemporaryFile(prefix="mlsql-")  # noqa: SIM115
+        weakref.finalize(self, copy.close)
+        self.path = Path(copy.name)
+        return copy
+
+    def start(self) -> bytes:
+        with read_errors(self.name), self.path.open("rb") as file:
+            return file.read(8)
+
+    def check_expansion(self, expanded: int) -> None:
+        allowed = max(limits.EXPANDED_BYTES, limits.EXPANSION_RATIO * self.path.stat().st_size)
+        if expanded > allowed:
+            raise LimitError(
+                f"{self.name} expands to more than {allowed >> 20:,} MB, over {limits.EXPANSION_RATIO} times its "
+                "size. If that is right, decompress it first."
+            )
+
+    def blocks(self) -> Iterator[bytes]:
+        """The decompressed bytes."""
+        with read_errors(self.name), self.path.open("rb") as raw:
+            start = raw.peek(8)
+            opener = next((opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), None)
+            stream, total = opener(raw) if opener else raw, 0
+            while block := stream.read(_BLOCK_BYTES if opener else min(_BLOCK_BYTES, os.fstat(raw.fileno()).st_size)):
+                total += len(block)
+                if opener:
+                    self.check_expansion(total)
+                yield block
+
+
+@contextmanager
+def read_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from None
+    except UnicodeError as error:
+        problem = f"{name} is not {getattr(error, 'encoding', 'readable')} text throughout"
+        raise InputError(f"{problem}. Name its encoding with --encoding.") from None
+
+
+def matching_paths(pattern: str | os.PathLike[str]) -> list[Path]:
+    """The path itself if it exists, brackets and all, or else what it matches as a glob."""
+    path = os.path.expanduser(pattern)
+    if path == "-" or os.path.exists(path):
+        return [Path(path)]
+    matches = glob.glob(path.replace("[", "[[]"), recursive=True) or glob.glob(path, recursive=True)
+    if not matches:
+        shown = path if len(path) < 200 else path[:200] + "…"
+        raise InputError(f"No file matches {shown}." if "*" in path else f"There is no file or folder {shown}.")
+    return sorted(map(Path, matches))
+
+
+def encoding_of(data: bytes, named: str | None) -> str:
+    if named:
+        try:
+            return codecs.lookup(named).name
+        except LookupError:
+            raise InputError(f'Unknown encoding "{named}". Try utf-8, cp1252, utf-16 or cp932.') from None
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return codecs.lookup(found["encoding"] or "utf-8").name.replace("ascii", "utf-8")
+
+
+def read_text(file: File, encoding: str | None) -> str:
+    """A whole file as text."""
+    data = b"".join(file.blocks())
+    with read_errors(file.name):
+        return data.decode(encoding_of(data[:_BLOCK_BYTES], encoding)).removeprefix("\ufeff")
+
+
+class TextFile:
+    """A text file as UTF-8 bytes that can be read more than once. A small one is held in memory."""
+
+    def __init__(self, file: File, encoding: str | None) -> None:
+        self.file, self.name = file, file.name
+        blocks = file.blocks()
+        first = next(blocks, b"")
+        self.encoding = encoding_of(first, encoding)
+        self._is_small = len(first) < _BLOCK_BYTES
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        with read_errors(self.name):
+            start = decoder.decode(first, final=self._is_small).removeprefix("\ufeff")
+            line_end = "\r" if "\r" in start and "\n" not in start else "\n"
+            self.head = start.replace(line_end, "\n").encode()
+            self._copy = File(file.path)
+            if not self._is_small and not (file.start() == first[:8] and first.startswith(self.head)):
+                copy = self._copy.substitute()
+                copy.write(self.head)
+                for block in blocks:
+                    copy.write(decoder.decode(block).replace(line_end, "\n").encode())
+                decoder.decode(b"", final=True)
+                copy.flush()
+        self.size = len(self.head) if self._is_small else self._copy.path.stat().st_size
+
+    def open(self, offset: int = 0) -> pa.NativeFile:
+        if self._is_small:
+            return pa.BufferReader(pa.py_buffer(self.head).slice(offset))
+        return pa.OSFile(str(self._copy.path)).get_stream(offset, self.size - offset)
+
+    def blocks(self, size: int = _BLOCK_BYTES) -> Iterator[tuple[int, bytes]]:
+        """Runs of whole lines, each with the number of its first line."""
+        stream, line, rest = self.open(), 1, b""
+        while block := stream.read(size):
+            data = rest + block
+            if stream.tell() == self.size and not data.endswith(b"\n"):
+                data += b"\n"
+            if len(rest) + max(block.find(b"\n"), 0) > limits.LINE_BYTES:
+                raise LimitError(f"{self.name}, line {line}: a line may hold at most {limits.LINE_BYTES >> 20} MB.")
+            end = data.rfind(b"\n") + 1
+            rest = data[end:]
+            if end:
+                yield line, data[:end]
+                line += data.count(b"\n")
+
+    def lines(self) -> Iterator[tuple[np.ndarray, pa.Array]]:
+        """Batches of the lines that are not blank, trimmed, with their numbers."""
+        for first, block in self.blocks():
+            ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")) + 1
+            lines = from_buffers(pa.large_string(), np.concatenate([[0], ends]), block)
+            if not block.isascii():
+                with read_errors(self.name):
+                    block.decode()
+            trimmed = pc.ascii_trim_whitespace(lines)
+            filled = np.flatnonzero(pc.binary_length(trimmed).to_numpy())
+            yield filled + first, trimmed if len(filled) == len(trimmed) else trimmed.take(filled)

@@ -1,0 +1,1 @@
+"""The SQL library: every count and formula of mlsql."""
