@@ -36,7 +36,9 @@ class Case:
     def __post_init__(self) -> None:
         CASES[self.name] = self
 
-    def add(self, name: str, target: float | None = None, compared: bool = True) -> Callable[[Callable[[], Job]], Callable[[], Job]]:
+    def add(
+        self, name: str, target: float | None = None, compared: bool = True
+    ) -> Callable[[Callable[[], Job]], Callable[[], Job]]:
         """Register a contender. The first is mlsql, and the others are set against it."""
 
         def register(prepare: Callable[[], Job]) -> Callable[[], Job]:
@@ -76,7 +78,9 @@ def _same(left: Any, right: Any) -> bool:
 def run(case: Case) -> bool:
     """Print a table for the case, and say whether the answers agree."""
     case.inputs()
-    print(f"\n### {case.name}: {case.title}\n\n| | Seconds | Peak MB | Time ÷ mlsql's | Target |\n|---|--:|--:|--:|---|")
+    print(
+        f"\n### {case.name}: {case.title}\n\n| | Seconds | Peak MB | Time ÷ mlsql's | Target |\n|---|--:|--:|--:|---|"
+    )
     first, agrees = None, True
     for index, contender in enumerate(case.contenders):
         command = [sys.executable, "-m", "benchmarks", "--child", case.name, str(index)]
@@ -89,11 +93,17 @@ def run(case: Case) -> bool:
         if contender.target:
             remarks.append(f"{contender.target:.3g}: {'met' if ratio >= contender.target else 'missed'}")
         if case.peak_limit_mb and contender.name.startswith("mlsql"):
-            remarks.append(f"under {case.peak_limit_mb} MB: {'met' if outcome['peak_mb'] < case.peak_limit_mb else 'missed'}")
+            remarks.append(
+                f"under {case.peak_limit_mb} MB: {'met' if outcome['peak_mb'] < case.peak_limit_mb else 'missed'}"
+            )
         if contender.compared and not _same(first["answer"], outcome["answer"]):
             remarks.append(f"ANSWERS DIFFER: {outcome['answer']} against {first['answer']}")
             agrees = False
-        print(f"| {contender.name} | {outcome['seconds']:.3f} | {outcome['peak_mb']} | {ratio:.2f} | {'; '.join(remarks)} |", flush=True)
+        print(
+            f"| {contender.name} | {outcome['seconds']:.3f} | {outcome['peak_mb']} | {ratio:.2f} | "
+            f"{'; '.join(remarks)} |",
+            flush=True,
+        )
     return agrees
 
 

@@ -35,7 +35,9 @@ def zipf(chance: np.random.Generator, values: int, draws: int, exponent: float =
     return np.searchsorted(weights, chance.random(draws) * weights[-1])
 
 
-def tag_lists(chance: np.random.Generator, rows: int, labels: int, mean: float, exponent: float = 1.0, prefix: str = "tag") -> pa.Array:
+def tag_lists(
+    chance: np.random.Generator, rows: int, labels: int, mean: float, exponent: float = 1.0, prefix: str = "tag"
+) -> pa.Array:
     """Lists of distinct tags in no order, with Zipf frequencies."""
     owners = np.repeat(np.arange(rows), 1 + chance.poisson(mean - 1, rows))
     keys = np.unique(owners * labels + zipf(chance, labels, len(owners), exponent))

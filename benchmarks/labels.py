@@ -10,7 +10,9 @@ from benchmarks.harness import Case, Job, command
 from benchmarks.inputs import SHARED, tags_file
 
 
-def count_labelsets(name: str, title: str, shape: tuple[int, int, float, float], targets: tuple[float | None, ...]) -> None:
+def count_labelsets(
+    name: str, title: str, shape: tuple[int, int, float, float], targets: tuple[float | None, ...]
+) -> None:
     path = partial(tags_file, *shape)
     case = Case(name, f"{title}, from Parquet to labelset and label counts", inputs=path)
 
@@ -20,7 +22,13 @@ def count_labelsets(name: str, title: str, shape: tuple[int, int, float, float],
 
         def job() -> list[int]:
             dataset = mlsql.load_labels(path(), "tags")
-            sets, labels = (result.arrow() for result in (dataset.labelsets().select("labels, frequency"), dataset.label_stats().select("label, frequency")))
+            sets, labels = (
+                result.arrow()
+                for result in (
+                    dataset.labelsets().select("labels, frequency"),
+                    dataset.label_stats().select("label, frequency"),
+                )
+            )
             return [len(sets), sets["frequency"][0].as_py(), len(labels), labels["frequency"][0].as_py()]
 
         return job
@@ -78,7 +86,9 @@ def count_labelsets(name: str, title: str, shape: tuple[int, int, float, float],
 
 count_labelsets("labels-5m", "5 million tag lists over 50 labels", (5_000_000, 50, 2.5, 1.0), (10, 3))
 count_labelsets("labels-3m", "3 million tag lists over 500 labels", (3_000_000, 500, 2.5, 1.2), (10, 3))
-count_labelsets("labels-distinct", "3 million tag lists, most of them distinct", (3_000_000, 3000, 5, 0.8), (None, None))
+count_labelsets(
+    "labels-distinct", "3 million tag lists, most of them distinct", (3_000_000, 3000, 5, 0.8), (None, None)
+)
 
 
 def summarise_arff(name: str, file: str) -> None:

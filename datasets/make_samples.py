@@ -74,6 +74,17 @@ def write(name: str, rows: list[dict[str, object]]) -> None:
 if __name__ == "__main__":
     seeded = random.Random(1)
     write("recipes.csv", [recipe(number, seeded) for number in range(1, 241)])
-    cells = [("setosa",) * 2] * 16 + [("versicolor",) * 2] * 11 + [("versicolor", "virginica")] * 7 + [("virginica",) * 2] * 11
+    cells = (
+        [("setosa",) * 2] * 16
+        + [("versicolor",) * 2] * 11
+        + [("versicolor", "virginica")] * 7
+        + [("virginica",) * 2] * 11
+    )
     seeded.shuffle(cells)
-    write("iris.csv", [{"flower": f"f{place + 1:02}", "actual": actual, "predicted": guess} for place, (actual, guess) in enumerate(cells)])
+    write(
+        "iris.csv",
+        [
+            {"flower": f"f{place + 1:02}", "actual": actual, "predicted": guess}
+            for place, (actual, guess) in enumerate(cells)
+        ],
+    )

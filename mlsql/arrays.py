@@ -99,6 +99,11 @@ class CodedLists(NamedTuple):
         values = pa.DictionaryArray.from_arrays(self.codes, self.names, safe=False)
         return pa.LargeListArray.from_arrays(self.offsets, values)
 
+    def with_values(self, values: pa.Array) -> pa.Array:
+        """As lists of (key, value) pairs."""
+        pairs = pa.StructArray.from_arrays([self.to_arrow().values, values], ["key", "value"])
+        return pa.LargeListArray.from_arrays(self.offsets, pairs)
+
     def rows(self) -> np.ndarray:
         """The list that each code belongs to."""
         return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
@@ -110,7 +115,7 @@ class CodedLists(NamedTuple):
         """Each list sorted by code, without repeats. One sort of (list, code) keys does them all."""
         count, shift = len(self.offsets) - 1, len(self.names).bit_length()
         kind = np.uint32 if count << shift < 1 << 32 else np.uint64
-        keys = np.repeat(np.arange(0, count << shift, 1 << shift, dtype=kind), np.diff(self.offsets))
+        keys: np.ndarray = np.repeat(np.arange(0, count << shift, 1 << shift, dtype=kind), np.diff(self.offsets))
         np.bitwise_or(keys, self.codes, out=keys, dtype=kind, casting="unsafe")
         if (keys[1:] > keys[:-1]).all():
             return self

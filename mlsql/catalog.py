@@ -113,7 +113,10 @@ class Catalog:
         """Store a query's rows as a table of the user's, and remember it for publishing."""
         with self.engine.transaction():
             self.create()
-            where = f"database_name = current_database() AND schema_name = 'main' AND lower(table_name) = {literal(name.lower())}"
+            where = (
+                "database_name = current_database() AND schema_name = 'main' "
+                f"AND lower(table_name) = {literal(name.lower())}"
+            )
             if not replace and self.engine.value(f"SELECT count(*) FROM duckdb_tables() WHERE {where}"):
                 raise InputError(f'A table "{name}" exists already. Pass replace=True to replace it.')
             self.engine.run(f"CREATE OR REPLACE TABLE main.{identifier(name)} AS {query}")

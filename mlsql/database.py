@@ -20,7 +20,9 @@ from mlsql.result import Result
 
 Kind = TypeVar("Kind", bound=Dataset)
 _KINDS: dict[str, type[Dataset]] = {kind.KIND: kind for kind in (LabelDataset,)}
-_LOOKS_AT_CATALOG = re.compile(r"duckdb_|information_schema|pg_|sqlite_|\b(show|export|database|use|search_path|query\w*|pragma|getvariable)\b")
+_LOOKS_AT_CATALOG = re.compile(
+    r"duckdb_|information_schema|pg_|sqlite_|\b(show|export|database|use|search_path|query\w*|pragma|getvariable)\b"
+)
 
 
 class UnknownDatasetError(InputError, KeyError):
@@ -43,7 +45,9 @@ class Database:
     def _open_stored(self) -> None:
         if not self.catalog.exists():
             return
-        is_writable = not self.engine.value("SELECT readonly FROM duckdb_databases() WHERE database_name = current_database()")
+        is_writable = not self.engine.value(
+            "SELECT readonly FROM duckdb_databases() WHERE database_name = current_database()"
+        )
         if self.catalog.stamp() == library.stamp():
             self.catalog.adopt_stored_macros()
         elif is_writable and self.catalog.entries() and not self.engine.in_transaction():
@@ -63,7 +67,10 @@ class Database:
     def _create_views(self, dataset: Dataset, names: list[str]) -> None:
         for name in names:
             result, target = dataset.view(name), f"{identifier(dataset.schema)}.{name}"
-            self.engine.run(f"CREATE VIEW {target} AS {result.sql}; COMMENT ON VIEW {target} IS {literal(library.prose(result.help))}")
+            self.engine.run(
+                f"CREATE VIEW {target} AS {result.sql}; COMMENT ON VIEW {target} "
+                f"IS {literal(library.prose(result.help))}"
+            )
         self.catalog.record(dataset.schema, "VIEW", names)
 
     def _create_mentioned_views(self, words: set[str] | None) -> None:
@@ -109,11 +116,20 @@ class Database:
 
     def _execute(self, statement: duckdb.Statement) -> Result | None:
         with self.engine.running(statement.query) as connection:
-            rows = connection.execute(statement).to_arrow_table()
-        is_silent = rows.column_names in ([], ["Count"], ["Success"])
+            answer = connection.sql(statement.query)
+            rows = None if answer is None else answer.to_arrow_table()
+        is_silent = rows is None or rows.column_names in (["Count"], ["Success"])
         return None if is_silent else Result.of(self.engine, rows)
 
-    def store(self, kind: type[Kind], source: Any, name: str | None, options: dict[str, Any], replace: bool = False, append: bool = False) -> Kind:
+    def store(
+        self,
+        kind: type[Kind],
+        source: Any,
+        name: str | None,
+        options: dict[str, Any],
+        replace: bool = False,
+        append: bool = False,
+    ) -> Kind:
         """Load a source in one transaction."""
         name = plain_name(default_name(source) if name is None else name)
         if replace and append:
@@ -144,10 +160,21 @@ class Database:
         elif replace:
             self.catalog.remove(existing)
         else:
-            raise InputError(f'Dataset "{name}" exists already. Pass --replace (replace=True), --append, or another --name.')
+            raise InputError(
+                f'Dataset "{name}" exists already. Pass --replace (replace=True), --append, or another --name.'
+            )
         return fresh
 
-    def load_labels(self, source: Any, labels: Any = None, *, name: str | None = None, replace: bool = False, append: bool = False, **options: Any) -> LabelDataset:
+    def load_labels(
+        self,
+        source: Any,
+        labels: Any = None,
+        *,
+        name: str | None = None,
+        replace: bool = False,
+        append: bool = False,
+        **options: Any,
+    ) -> LabelDataset:
         """Load a multi-label dataset from files, a data frame, a table, a matrix or a list of label lists."""
         return self.store(LabelDataset, source, name, {"labels": labels, **options}, replace, append)
 

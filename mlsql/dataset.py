@@ -37,7 +37,7 @@ class Dataset:
         return f"<mlsql {self.KIND} dataset {self.name}{where}>"
 
     @staticmethod
-    def load(engine: Engine, entry: Entry, source: Any, options: Mapping[str, Any]) -> None:
+    def load(engine: Engine, entry: Entry, source: Any, given: Mapping[str, Any]) -> None:
         """Add a source's rows to the base tables, inside the caller's transaction."""
         raise NotImplementedError
 
@@ -76,26 +76,37 @@ class Dataset:
 
     def columns(self) -> dict[str, str]:
         """The source's other columns, with their SQL types."""
-        types = self._engine.column_types(f"FROM {self._table(self.ROWS)}")
+        types = self._engine.column_types(f"FROM {self._all_rows()}")
         return {name: kind for name, kind in types.items() if name != self.KEY and not name.startswith("_")}
 
     def _table(self, name: str) -> str:
         return f"{identifier(self.schema)}.{name}"
 
-    def _filterable_rows(self) -> str:
-        """The stored rows, with anything else that a filter may name."""
+    def _all_rows(self) -> str:
+        """The stored rows, as something to select from."""
         return self._table(self.ROWS)
+
+    def _filterable_rows(self) -> str:
+        """The same, with anything else that a filter may name."""
+        return self._all_rows()
 
     def _rows(self) -> str:
         """The query for the stored rows that pass the filters."""
         if not self._conditions:
-            return f"FROM {self._table(self.ROWS)}"
-        options, kept = self.settings["options"], {name.lower() for name in self.columns()}
+            return f"FROM {self._all_rows()}"
+        stored = list(self._engine.column_types(f"FROM {self._all_rows()}"))
+        options, taken = self.settings["options"], {name.lower() for name in stored}
         aliases = {options.get("id"): self.KEY, options.get("weight"): "_weight"}
-        extra = "".join(f", {column} AS {identifier(name)}" for name, column in aliases.items() if name and name.lower() not in {*kept, self.KEY})
-        stored = ", ".join(map(identifier, self._engine.column_types(f"FROM {self._table(self.ROWS)}")))
+        extra = "".join(
+            f", {column} AS {identifier(name)}"
+            for name, column in aliases.items()
+            if name and name.lower() not in taken
+        )
         where = " AND ".join(f"({condition}\n)" for condition in self._conditions)
-        return f"SELECT {stored} FROM (SELECT *{extra} FROM {self._filterable_rows()}) WHERE {where}"
+        return (
+            f"SELECT {', '.join(map(identifier, stored))} FROM (SELECT *{extra} FROM {self._filterable_rows()}) "
+            f"WHERE {where}"
+        )
 
     def _weight_column(self) -> str | None:
         return "_weight" if "weight" in self.settings["options"] else None

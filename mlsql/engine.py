@@ -1,5 +1,6 @@
 """The one place that runs SQL. It creates macros as queries need them, and turns DuckDB's errors into mlsql's."""
 
+import importlib
 import itertools
 import re
 import threading
@@ -115,9 +116,7 @@ class Engine:
                 continue
             for name in macro.mentions:
                 if name.startswith(library.UDF_PREFIX) and name not in self._udfs:
-                    from mlsql import udfs
-
-                    udfs.register(self.connection, name)
+                    importlib.import_module("mlsql.udfs").register(self.connection, name)
                     self._udfs.add(name)
             self.connection.execute(macro.definition(self.temporary_macros))
             (self.temporary if self.temporary_macros else self.stored).add(macro.name)

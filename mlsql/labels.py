@@ -22,10 +22,18 @@ class LabelDataset(Dataset):
     )  # fmt: skip
     load = staticmethod(load_labels)
 
+    def _all_rows(self) -> str:
+        if not self.settings.get("has_sparse_features"):
+            return super()._all_rows()
+        return f"(SELECT * EXCLUDE (_features), map_from_entries(_features) AS features FROM {super()._all_rows()})"
+
     def _filterable_rows(self) -> str:
-        stored = {"_ml_all_sets": f"FROM {self._table('_labelsets')}", "_ml_all_names": f"FROM {self._table('_labels')}"}
+        stored = {
+            "_ml_all_sets": f"FROM {self._table('_labelsets')}",
+            "_ml_all_names": f"FROM {self._table('_labels')}",
+        }
         named = with_relations(stored, call("_ml_named_sets", *stored))
-        return f"{self._table(self.ROWS)} LEFT JOIN ({named}) USING (_set_id)"
+        return f"{self._all_rows()} LEFT JOIN ({named}) USING (_set_id)"
 
     def _relations(self, by: By = None) -> dict[str, str]:
         weight = self._weight_column()
@@ -73,7 +81,9 @@ class LabelDataset(Dataset):
 
     def instances(self) -> Result:
         """The rows as loaded: id, labels as a list, and the source's other columns."""
-        return self._result(self._relations(), "_ml_instances", "_ml_rows", "_ml_labelsets", "_ml_names", order="instance_id")
+        return self._result(
+            self._relations(), "_ml_instances", "_ml_rows", "_ml_labelsets", "_ml_names", order="instance_id"
+        )
 
     def _label_order(self) -> str:
         frequencies = call("_ml_label_frequencies", "_ml_sets", "_ml_names")

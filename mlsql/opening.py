@@ -53,7 +53,9 @@ def open_memory() -> duckdb.DuckDBPyConnection:
     return connection
 
 
-def configure(connection: duckdb.DuckDBPyConnection, is_owned: bool, memory_limit: str | None, threads: int | None) -> None:
+def configure(
+    connection: duckdb.DuckDBPyConnection, is_owned: bool, memory_limit: str | None, threads: int | None
+) -> None:
     """The user's own connection gets only the settings that they ask for."""
     settings: dict[str, object] = {"memory_limit": memory_limit, "threads": threads}
     if is_owned:

@@ -101,7 +101,9 @@ class Result:
         if axes is None:
             columns = self.columns
             if len(columns) < 3 or (len(columns) > 3 and (value or "value") not in columns):
-                raise InputError("A matrix needs a result of (row, column, value); name the value's column if there are more.")
+                raise InputError(
+                    "A matrix needs a result of (row, column, value); name the value's column if there are more."
+                )
             axes = Axes(columns[0], columns[1], "value" if len(columns) > 3 else columns[2])
         return replace(axes, value=value) if value else axes
 

@@ -42,7 +42,9 @@ def _require_room(rows: pa.Array | None, columns: pa.Array | None) -> None:
         )
 
 
-def _cells(engine: Engine, query: str, axes: "Axes", is_dense: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray, pa.Array, pa.Array]:
+def _cells(
+    engine: Engine, query: str, axes: "Axes", is_dense: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, pa.Array, pa.Array]:
     row_keys, column_keys = _keys(engine, axes.row_keys), _keys(engine, axes.column_keys)
     if is_dense:
         _require_room(row_keys, column_keys)

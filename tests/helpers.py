@@ -23,7 +23,10 @@ def label_lists(dataset):
 
 def close(expected):
     """Compares equal to a row with the same values, floats to 1e-9."""
-    return {key: pytest.approx(value, rel=1e-9, abs=1e-9) if isinstance(value, float) else value for key, value in expected.items()}
+    return {
+        key: pytest.approx(value, rel=1e-9, abs=1e-9) if isinstance(value, float) else value
+        for key, value in expected.items()
+    }
 
 
 def assert_has(row, expected):
@@ -31,9 +34,15 @@ def assert_has(row, expected):
 
 
 def assert_same_rows(left, right, ignore=(), ordered=True):
-    sides = [[{key: value for key, value in row.items() if key not in ignore} for row in rows(side)] for side in (left, right)]
+    sides = [
+        [{key: value for key, value in row.items() if key not in ignore} for row in rows(side)]
+        for side in (left, right)
+    ]
     if not ordered:
-        sides = [sorted(side, key=lambda row: [str(value) for value in row.values() if not isinstance(value, float)]) for side in sides]
+        sides = [
+            sorted(side, key=lambda row: [str(value) for value in row.values() if not isinstance(value, float)])
+            for side in sides
+        ]
     assert len(sides[0]) == len(sides[1])
     for mine, theirs in zip(*sides, strict=True):
         assert list(mine) == list(theirs)
@@ -43,4 +52,6 @@ def assert_same_rows(left, right, ignore=(), ordered=True):
 def random_label_lists(seed, instances=60, labels=7):
     chance = random.Random(seed)
     names = [f"l{number}" for number in range(labels)]
-    return [[name for place, name in enumerate(names) if chance.random() < 0.6 / (1 + place / 2)] for _ in range(instances)]
+    return [
+        [name for place, name in enumerate(names) if chance.random() < 0.6 / (1 + place / 2)] for _ in range(instances)
+    ]

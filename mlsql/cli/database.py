@@ -50,11 +50,20 @@ def _load(kind: str, sources: tuple[str, ...], storing: Storing, resources: Reso
     with _database_to_fill(storing.db, resources) as database:
         load = getattr(database, f"load_{kind}")
         dataset = load(source, name=storing.name, replace=storing.replace, append=storing.append, **options)
-        note(f"{storing.db} now holds {counted(dataset.row_count(), 'row')} in {dataset.schema}. Try: FROM {dataset.schema}.summary")
+        note(
+            f"{storing.db} now holds {counted(dataset.row_count(), 'row')} in {dataset.schema}. Try: "
+            f"FROM {dataset.schema}.summary"
+        )
 
 
 @load_command.command(name="labels")
-def load_labels(*sources: Source, storing: Storing, labels: Labels = Labels(), reading: Reading = Reading(), resources: Resources = Resources()) -> None:
+def load_labels(
+    *sources: Source,
+    storing: Storing,
+    labels: Labels = Labels(),
+    reading: Reading = Reading(),
+    resources: Resources = Resources(),
+) -> None:
     """Store a multi-label dataset."""
     _load("labels", sources, storing, resources, merged(labels, reading))
 
@@ -76,7 +85,9 @@ def query_command(
     """Run SQL with every macro at hand."""
     text = sys.stdin.read() if sql == "-" else sql
     only_reads = db is not None and opening.only_reads(text)
-    with connect(_require_database(db) if db and only_reads else db, read_only=only_reads, **resources.given()) as database:
+    with connect(
+        _require_database(db) if db and only_reads else db, read_only=only_reads, **resources.given()
+    ) as database:
         if (result := database.sql(text)) is not None:
             emit(result, output)
 
@@ -93,7 +104,9 @@ def drop_command(name: str, /, *, db: DatabaseFile) -> None:
         database.drop(name)
 
 
-def macros_command(*, temp: Annotated[bool, Parameter(help="Create them as TEMP, for a read-only file.")] = False) -> None:
+def macros_command(
+    *, temp: Annotated[bool, Parameter(help="Create them as TEMP, for a read-only file.")] = False
+) -> None:
     """Print the macros that need no Python, as a script for a stock DuckDB shell."""
     sys.stdout.write(library.script(temp))
 

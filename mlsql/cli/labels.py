@@ -31,16 +31,23 @@ def profile_command(
 ) -> None:
     """Describe a multi-label dataset. Several files give a summary row each."""
     if not sources:
-        raise InputError("Name a file to profile. To try a sample: mlsql profile \"$(mlsql sample recipes)\"")
+        raise InputError('Name a file to profile. To try a sample: mlsql profile "$(mlsql sample recipes)"')
     options = merged(labels, reading)
     if len(sources) > 1 and not combine:
         paths = files_in(list(map(Path, sources)))
         datasets = [open_dataset("labels", path, choice, resources, options) for path in paths]
         emit(_side_by_side(datasets, show, by), output)
-    elif opening.is_database(sources[0]) and choice == Choice() and not (show or by) and len(list(database := connect(sources[0], read_only=True))) > 1:
+    elif (
+        opening.is_database(sources[0])
+        and choice == Choice()
+        and not (show or by)
+        and len(list(database := connect(sources[0], read_only=True))) > 1
+    ):
         emit(database.summaries(), output)
     else:
-        dataset = open_dataset("labels", list(map(Path, sources)) if len(sources) > 1 else sources[0], choice, resources, options)
+        dataset = open_dataset(
+            "labels", list(map(Path, sources)) if len(sources) > 1 else sources[0], choice, resources, options
+        )
         if show or by or not output.is_for_reading:
             emit(dataset.view(show or "summary", by), output)
         else:
@@ -57,9 +64,15 @@ def _side_by_side(datasets: list[LabelDataset], show: str | None, by: list[str] 
 
 def _overview(summary: dict[str, Any]) -> list[str]:
     unique, repeated = summary["unique_labelsets"], summary["labelsets"] - summary["unique_labelsets"]
-    lines = [f"Labelsets: {unique:,} unique ({summary['unique_labelset_share']:.1%}) and {repeated:,} repeated ({summary['repeated_labelset_share']:.1%})."]
+    lines = [
+        f"Labelsets: {unique:,} unique ({summary['unique_labelset_share']:.1%}) and {repeated:,} repeated "
+        f"({summary['repeated_labelset_share']:.1%})."
+    ]
     if repeated:
-        lines[0] += f" Repeated labelsets occur from {summary['min_repeated_labelset_frequency']:,} to {summary['max_labelset_frequency']:,} times."
+        lines[0] += (
+            f" Repeated labelsets occur from {summary['min_repeated_labelset_frequency']:,} to "
+            f"{summary['max_labelset_frequency']:,} times."
+        )
     lines.append(
         f"Instances: {summary['unlabelled_instances']:,} with no label, {summary['single_label_instances']:,} with a "
         f"single label, {summary['multi_label_instances']:,} with several."
@@ -68,7 +81,9 @@ def _overview(summary: dict[str, Any]) -> list[str]:
         {"Cardinality": "cardinality", "density": "density", "diversity": "diversity", "TCS": "tcs"},
         {"MeanIR": "mean_ir", "MaxIR": "max_ir", "CVIR": "cvir", "SCUMBLE": "scumble", "its CV": "scumble_cv"},
     ):
-        lines.append(", ".join(f"{title} {cell_text(summary[column], 'undefined')}" for title, column in figures.items()) + ".")
+        lines.append(
+            ", ".join(f"{title} {cell_text(summary[column], 'undefined')}" for title, column in figures.items()) + "."
+        )
     return lines
 
 
@@ -81,4 +96,9 @@ def _print_profile(dataset: LabelDataset) -> None:
     print("", *map(paragraph, _overview(summary)), sep="\n")
     section("Labels per instance", dataset.label_count_histogram(), 30, "--show label_count_histogram")
     section("Labels", dataset.label_stats().select("label, frequency, share, irlbl, scumble"), 15, "--show label_stats")
-    section("Most frequent labelsets", dataset.labelsets().select("labelset, size, frequency, share"), 10, "--show labelsets")
+    section(
+        "Most frequent labelsets",
+        dataset.labelsets().select("labelset, size, frequency, share"),
+        10,
+        "--show labelsets",
+    )

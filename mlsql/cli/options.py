@@ -22,7 +22,9 @@ class Flags:
 class Reading(Flags):
     id: Annotated[str | None, Parameter(help="The column that identifies a row.")] = None
     delimiter: Annotated[str | None, Parameter(help="What separates columns.")] = None
-    header: Annotated[bool | None, Parameter(negative="--no-header", help="Whether the first row names the columns.")] = None
+    header: Annotated[
+        bool | None, Parameter(negative="--no-header", help="Whether the first row names the columns.")
+    ] = None
     columns: Annotated[str | None, Parameter(help="Names for a file with no header: A,B,C.")] = None
     sheet: Annotated[str | None, Parameter(help="A workbook's sheet, by name or number from 0.")] = None
     encoding: Annotated[str | None, Parameter(help="The text encoding, if it is not detected rightly.")] = None
@@ -41,7 +43,9 @@ class LabelCells(Flags):
 @Parameter(name="*", group="Labels")
 @dataclass(frozen=True, kw_only=True)
 class Labels(LabelCells):
-    labels: Annotated[str | None, Parameter(help="The label column, or 0/1 columns as A,B,C or FIRST..LAST or 'tag_*'.")] = None
+    labels: Annotated[
+        str | None, Parameter(help="The label column, or 0/1 columns as A,B,C or FIRST..LAST or 'tag_*'.")
+    ] = None
     long: Annotated[bool | None, Parameter(help="Each row holds one label of the instance named by --id.")] = None
     xml: Annotated[str | None, Parameter(help="MULAN's list of labels, if it is not beside the ARFF file.")] = None
 
@@ -50,7 +54,9 @@ class Labels(LabelCells):
 @dataclass(frozen=True, kw_only=True)
 class Output:
     format: Annotated[Literal["table", "csv", "json", "markdown", "latex"], Parameter(help="How to print.")] = "table"
-    output: Annotated[str | None, Parameter(name=["--output", "-o"], help="A file to write; its suffix picks the format.")] = None
+    output: Annotated[
+        str | None, Parameter(name=["--output", "-o"], help="A file to write; its suffix picks the format.")
+    ] = None
 
     @property
     def is_for_reading(self) -> bool:

@@ -17,7 +17,7 @@ from mlsql.messages import note, progress
 from mlsql.parallel import ordered_map
 from mlsql.readers.label_columns import USUAL_NAMES, LabelColumns, chosen_labels, infer_labels
 from mlsql.readers.sources import open_tables
-from mlsql.readers.table import Table
+from mlsql.readers.table import SPARSE_FEATURES, Table
 
 _RESERVED = ("instance_id", "labels", "_set_id", "_weight")
 
@@ -105,6 +105,8 @@ class _LabelLoad:
             self.store.declare(declared)
             self.instances.write(pa.table({"_set_id": self.store.add(reduced), **rest}))
             self.next_number += len(reduced.which)
+        if table.features is not None and SPARSE_FEATURES in table.columns:
+            self.entry.settings["has_sparse_features"] = True
         roles = bool(key) + bool(weight)
         features = len(table.columns) - len(used - {None}) if table.features is None else table.features - roles
         self.entry.settings["features"] = max(features, self.entry.settings.get("features", 0))
@@ -114,7 +116,9 @@ class _LabelLoad:
     def finish(self) -> None:
         self.instances.finish()
         if self.options.id:
-            self.instances.require_unique("instance_id", "The id", "If each row holds one label of an instance, pass --long.")
+            self.instances.require_unique(
+                "instance_id", "The id", "If each row holds one label of an instance, pass --long."
+            )
         self.store.finish()
         for inference, name in self.inferences.items():
             note(f"{name}: {inference}{self.store.splitting}.")
@@ -125,7 +129,9 @@ def require_same_keys(entry: Entry, options: LabelCellOptions) -> None:
     """Rows cannot be appended with ids or weights to rows that have none."""
     for option in ("id", "weight"):
         if "options" in entry.settings and getattr(options, option) and option not in entry.settings["options"]:
-            raise InputError(f'Dataset "{entry.name}" was loaded with no --{option}, so what is appended can have none.')
+            raise InputError(
+                f'Dataset "{entry.name}" was loaded with no --{option}, so what is appended can have none.'
+            )
 
 
 def load_labels(engine: Engine, entry: Entry, source: Any, given: Mapping[str, Any]) -> None:

@@ -41,7 +41,9 @@ def reduce_cells(cells: Cells) -> Reduced:
 
 
 class LabelsetStore:
-    def __init__(self, engine: Engine, schema: str, separator: str | None, ignore_case: bool, label_names: list[str] | None) -> None:
+    def __init__(
+        self, engine: Engine, schema: str, separator: str | None, ignore_case: bool, label_names: list[str] | None
+    ) -> None:
         self.engine, self.separator, self.ignore_case, self.label_names = engine, separator, ignore_case, label_names
         self._labels = TableWriter(engine, schema, "_labels")
         self._sets = TableWriter(engine, schema, "_labelsets")
@@ -65,7 +67,11 @@ class LabelsetStore:
         else:
             used = np.bincount(reduced.which, minlength=len(cells)) > 0
             with self.engine.scanning(pa.table({"set_id": ids, "cell": cells}).filter(used)) as name:
-                self.engine.run(f"INSERT INTO {_CELLS} FROM {name}" if self._has_text else f"CREATE TEMP TABLE {_CELLS} AS FROM {name}")
+                self.engine.run(
+                    f"INSERT INTO {_CELLS} FROM {name}"
+                    if self._has_text
+                    else f"CREATE TEMP TABLE {_CELLS} AS FROM {name}"
+                )
             self._has_text = True
         return np.add(reduced.which, first, dtype=np.int64)
 
@@ -83,9 +89,15 @@ class LabelsetStore:
 
     def _split_text(self) -> None:
         if self._labels.exists and self.separator is None:  # a stored label with a comma in it stays whole
-            self.engine.run(f"INSERT INTO {_CELLS} SELECT -1, label || '|' FROM {self._labels.target} WHERE regexp_matches(label, '^[^|]*[;,][^|]*$')")
+            self.engine.run(
+                f"INSERT INTO {_CELLS} SELECT -1, label || '|' FROM {self._labels.target} WHERE regexp_matches(label, "
+                "'^[^|]*[;,][^|]*$')"
+            )
         if self.separator is None:
-            mark = self.engine.value(f"SELECT _ml_separator(min(_ml_separator_rank(cell))) FROM {_CELLS} HAVING min(_ml_separator_rank(cell)) > 0")
+            mark = self.engine.value(
+                f"SELECT _ml_separator(min(_ml_separator_rank(cell))) FROM {_CELLS} "
+                "HAVING min(_ml_separator_rank(cell)) > 0"
+            )
             self.splitting = f', split on "{mark}"' if mark else ""
         split = call("_ml_split_cells", _CELLS, self.separator)
         for batch in self.engine.batches(f"SELECT set_id, pieces {split} WHERE set_id >= 0"):
@@ -108,13 +120,23 @@ class LabelsetStore:
 
     def _vocabulary(self, spellings: pa.Array) -> pa.Table:
         """The label and its id for each stored label, then each declared one, then each spelling."""
-        stored = self.engine.rows(f"SELECT label, declared FROM {self._labels.target} ORDER BY label_id") if self._labels.exists else []
+        stored = (
+            self.engine.rows(f"SELECT label, declared FROM {self._labels.target} ORDER BY label_id")
+            if self._labels.exists
+            else []
+        )
         declared = [*(self.label_names or []), *self._meanings(list(self._declared))]
-        meant = spellings if self.label_names is None else pa.array(self._meanings(spellings.to_pylist()), spellings.type)
+        meant = (
+            spellings if self.label_names is None else pa.array(self._meanings(spellings.to_pylist()), spellings.type)
+        )
         known = pa.array([*(label for label, _ in stored), *declared], spellings.type)
         is_declared = np.zeros(len(known) + len(meant), bool)
         is_declared[: len(known)] = [*(flag for _, flag in stored), *itertools.repeat(True, len(declared))]
-        entries = {"place": np.arange(len(is_declared)), "piece": pa.concat_arrays([known, meant]), "declared": is_declared}
+        entries = {
+            "place": np.arange(len(is_declared)),
+            "piece": pa.concat_arrays([known, meant]),
+            "declared": is_declared,
+        }
         with self.engine.scanning(pa.table(entries)) as name:
             return self.engine.arrow(call("_ml_vocabulary", name, self.ignore_case))
 
@@ -126,8 +148,13 @@ class LabelsetStore:
         ids = to_numpy(vocabulary["label_id"].fill_null(0))
         old_ids = ids[: self._labels.next_number("label_id - 1")]
         if (old_ids != np.arange(1, len(old_ids) + 1)).any():
-            renumbered = f"list_sort(list_transform(label_ids, lambda id: ({literal(old_ids.tolist())}::INTEGER[])[id]))"
-            self.engine.run(f"CREATE OR REPLACE TABLE {self._sets.target} AS SELECT set_id, {renumbered} AS label_ids FROM {self._sets.target}")
+            renumbered = (
+                f"list_sort(list_transform(label_ids, lambda id: ({literal(old_ids.tolist())}::INTEGER[])[id]))"
+            )
+            self.engine.run(
+                f"CREATE OR REPLACE TABLE {self._sets.target} AS SELECT set_id, {renumbered} AS label_ids "
+                f"FROM {self._sets.target}"
+            )
         present, firsts = np.unique(ids, return_index=True)
         labels = vocabulary.take(firsts[present > 0])
         self._labels.clear()
@@ -151,6 +178,11 @@ class LabelsetStore:
         if len(lowered) < len(labels):
             twins = np.flatnonzero(np.bincount(codes)[codes] > 1)
             names = labels.take(twins[np.argsort(codes[twins], kind="stable")]).to_pylist()
-            note(f"Labels that differ only in case are kept apart: {listing(names)}. To merge them, pass --ignore-case.")
+            note(
+                f"Labels that differ only in case are kept apart: {listing(names)}. To merge them, pass --ignore-case."
+            )
         if self.splitting and len(marked := labels.filter(pc.match_substring_regex(labels, "[;,]"))):
-            note(f"Some labels hold a comma or semicolon, and are kept whole: {listing(marked.to_pylist(), 3)}. See --separator.")
+            note(
+                f"Some labels hold a comma or semicolon, and are kept whole: {listing(marked.to_pylist(), 3)}. "
+                "See --separator."
+            )

@@ -40,7 +40,14 @@ class SourceOptions:
     def for_reading(self, threads: int, expected: Iterable[object], **others: Any) -> ReadOptions:
         names = frozenset(folded(name) for name in [self.id, *expected] if isinstance(name, str))
         return ReadOptions(
-            self.delimiter, self.header, self.columns, self.sheet, self.encoding, expected=names, threads=threads, **others
+            self.delimiter,
+            self.header,
+            self.columns,
+            self.sheet,
+            self.encoding,
+            expected=names,
+            threads=threads,
+            **others,
         )
 
 

@@ -76,7 +76,9 @@ class TableWriter:
         self._make_room({name: "VARCHAR" for name in self._empty_columns if name.lower() not in self._types})
 
     def require_unique(self, column: str, what: str, advice: str) -> None:
-        repeated = self.engine.rows(f"SELECT min({column}) FROM (SELECT {column} FROM {self.target} GROUP BY 1 HAVING count(*) > 1)")
+        repeated = self.engine.rows(
+            f"SELECT min({column}) FROM (SELECT {column} FROM {self.target} GROUP BY 1 HAVING count(*) > 1)"
+        )
         if repeated[0][0] is not None:
             raise InputError(f"{what} {literal(str(repeated[0][0]))} occurs more than once. {advice}")
 
@@ -87,7 +89,9 @@ def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column.cast(pa.float32()) if pa.types.is_float16(column.type) else column
 
 
-def other_columns(table: Table, batch: pa.Table, used: Collection[str | None], reserved: Collection[str]) -> dict[str, pa.ChunkedArray]:
+def other_columns(
+    table: Table, batch: pa.Table, used: Collection[str | None], reserved: Collection[str]
+) -> dict[str, pa.ChunkedArray]:
     """The columns that are kept as they are, typed, under names that clash with none of mlsql's."""
     names = [name for name in batch.column_names if name not in used]
     stored = [f"source_{name}" if name.lower() in reserved else name or "column0" for name in names]

@@ -16,7 +16,11 @@ from mlsql.quoting import identifier, literal
 if TYPE_CHECKING:
     from mlsql.result import Result
 
-_TEXT_LAYOUTS = {"table": lambda rows: text.terminal_table(rows, widest=10_000), "markdown": text.markdown_table, "latex": text.latex_table}
+_TEXT_LAYOUTS = {
+    "table": lambda rows: text.terminal_table(rows, widest=10_000),
+    "markdown": text.markdown_table,
+    "latex": text.latex_table,
+}
 _COPY_OPTIONS = {
     "csv": "FORMAT csv, HEADER",
     "tsv": "FORMAT csv, HEADER, DELIMITER '\t'",
@@ -56,7 +60,11 @@ def _flattened(engine: Engine, query: str, guard_formulas: bool) -> str:
             cell = f"to_json({cell})"
         elif guard_formulas and kind.startswith(("VARCHAR", "ENUM")):
             cell = f"_ml_spreadsheet_text({cell}::VARCHAR)"
-        heading = engine.value(f"SELECT _ml_spreadsheet_text({literal(name)})") if guard_formulas and not name[0].isalpha() else name
+        heading = (
+            engine.value(f"SELECT _ml_spreadsheet_text({literal(name)})")
+            if guard_formulas and not name[0].isalpha()
+            else name
+        )
         cells.append(f"{cell} AS {identifier(heading)}")
     return f"SELECT {', '.join(cells)} FROM (\n{query}\n)"
 

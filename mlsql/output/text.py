@@ -14,7 +14,9 @@ from mlsql.messages import printable
 
 _WIDEST_CELL = 60
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}"} | {mark: "\\" + mark for mark in "&%$#_{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}"} | {
+    mark: "\\" + mark for mark in "&%$#_{}"
+}
 
 
 def cell_text(value: Any, null: str = "NULL") -> str:
@@ -38,8 +40,8 @@ def _columns(rows: pa.Table, null: str) -> list[tuple[list[str], bool]]:
 
 def _padded(cells: list[str], to_right: bool, widest: int) -> list[str]:
     cells = [cell if cell_len(cell) <= widest else set_cell_size(cell, widest - 1) + "…" for cell in cells]
-    gaps = [max(map(cell_len, cells))] * len(cells)
-    gaps = [" " * (width - cell_len(cell)) for width, cell in zip(gaps, cells, strict=True)]
+    width = max(map(cell_len, cells))
+    gaps = [" " * (width - cell_len(cell)) for cell in cells]
     return [gap + cell if to_right else cell + gap for gap, cell in zip(gaps, cells, strict=True)]
 
 
@@ -48,7 +50,9 @@ def terminal_width() -> int:
 
 
 def paragraph(text: str, indent: str = "") -> str:
-    return textwrap.fill(printable(text), min(terminal_width(), 120), initial_indent=indent, subsequent_indent=" " * len(indent))
+    return textwrap.fill(
+        printable(text), min(terminal_width(), 120), initial_indent=indent, subsequent_indent=" " * len(indent)
+    )
 
 
 def terminal_table(rows: pa.Table, caption: str = "", widest: int = _WIDEST_CELL) -> str:
@@ -71,7 +75,9 @@ def html_table(rows: pa.Table, caption: str = "") -> str:
     for place in range(len(rows) + 1):
         tag = "td" if place else "th"
         sides = [("right" if to_right else "left", html.escape(cells[place])) for cells, to_right in columns]
-        lines.append("<tr>" + "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for side, cell in sides) + "</tr>")
+        lines.append(
+            "<tr>" + "".join(f'<{tag} style="text-align:{side}">{cell}</{tag}>' for side, cell in sides) + "</tr>"
+        )
     note = f"<p>{html.escape(caption)}</p>" if caption else ""
     return f"<table><thead>{lines[0]}</thead><tbody>{''.join(lines[1:])}</tbody></table>{note}"
 
@@ -80,13 +86,28 @@ def markdown_table(rows: pa.Table) -> str:
     def escaped(cell: str) -> str:
         return re.sub(r"[\\|`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", html.escape(cell, quote=False))
 
-    columns = [[escaped(cells[0]), "--:" if right else "---", *map(escaped, cells[1:])] for cells, right in _columns(rows, "")]
+    columns = [
+        [escaped(cells[0]), "--:" if right else "---", *map(escaped, cells[1:])] for cells, right in _columns(rows, "")
+    ]
     return "\n".join("| " + " | ".join(cells) + " |" for cells in zip(*columns, strict=True))
 
 
 def latex_table(rows: pa.Table) -> str:
     """A booktabs table."""
     columns, escapes = _columns(rows, "--"), str.maketrans(_LATEX)
-    lines = [" & ".join(cell.translate(escapes) for cell in cells) + r" \\" for cells in zip(*(cells for cells, _ in columns), strict=True)]
+    lines = [
+        " & ".join(cell.translate(escapes) for cell in cells) + r" \\"
+        for cells in zip(*(cells for cells, _ in columns), strict=True)
+    ]
     alignment = "".join("r" if to_right else "l" for _, to_right in columns)
-    return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule", r"\end{tabular}"])
+    return "\n".join(
+        [
+            rf"\begin{{tabular}}{{{alignment}}}",
+            r"\toprule",
+            lines[0],
+            r"\midrule",
+            *lines[1:],
+            r"\bottomrule",
+            r"\end{tabular}",
+        ]
+    )

@@ -15,9 +15,9 @@ from mlsql.readers.arff_header import Attribute, find_labels, parse_attribute, t
 from mlsql.readers.cells import typed
 from mlsql.readers.files import TextFile
 from mlsql.readers.one_hot import bad_label, presence
-from mlsql.readers.table import ReadOptions, Table
+from mlsql.readers.table import SPARSE_FEATURES, ReadOptions, Table
 
-LABELS, FEATURES = "labels", "features"
+LABELS = "labels"
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|NaN|[-+]?Infinity", re.ASCII)
 _Lines = tuple[np.ndarray, pa.Array]
 
@@ -85,7 +85,9 @@ class _Arff:
 
     def dense_batch(self, numbers: np.ndarray, lines: pa.Array) -> pa.Table:
         width, split = len(self.names), pc.split_pattern(lines, ",")
-        is_plain = ~to_numpy(pc.match_substring_regex(lines, r"""['"%{}]""")) & (to_numpy(split.value_lengths()) == width)
+        is_plain = ~to_numpy(pc.match_substring_regex(lines, r"""['"%{}]""")) & (
+            to_numpy(split.value_lengths()) == width
+        )
         cells = pc.ascii_trim_whitespace(split.filter(is_plain).flatten())
         cells = pc.if_else(pc.equal(cells, "?"), None, cells)
         others = np.flatnonzero(~is_plain)
@@ -108,7 +110,7 @@ class _Arff:
             return cells
         for value in cells.unique().drop_null().to_pylist():
             if problem := _misfit(attribute, value):
-                raise self.error(numbers[first_true(pc.equal(cells, value))], problem)
+                raise self.error(numbers[pc.index(cells, value).as_py()], problem)
         if attribute.is_numeric:
             return pa.array([value and float(value) for value in cells.to_pylist()], pa.float64())
         declared = pa.array(attribute.values, cells.type)
@@ -132,11 +134,13 @@ class _Arff:
         entries = pc.split_pattern(pc.ascii_trim(lines.filter(is_plain), "{}"), ",")
         if len(others := np.flatnonzero(~is_plain)):
             parsed = pa.array([self._sparse_entries(numbers[row], lines[row].as_py()) for row in others], entries.type)
-            entries = pa.concat_arrays([entries, parsed]).take(np.argsort(np.concatenate([np.flatnonzero(is_plain), others])))
+            entries = pa.concat_arrays([entries, parsed]).take(
+                np.argsort(np.concatenate([np.flatnonzero(is_plain), others]))
+            )
         return CodedLists.from_arrow(entries)
 
     def sparse_batch(self, numbers: np.ndarray, lines: pa.Array) -> pa.Table:
-        """Labels as a list, numbers as a map of those that are not 0, and any text attribute as a column."""
+        """Labels as a list, numbers as a list of those that are not 0, and any text attribute as a column."""
         entries = self._entries(numbers, lines)
         rows = entries.rows()
 
@@ -156,20 +160,25 @@ class _Arff:
 
         attributes = CodedLists(entries.offsets, index[entries.codes], pa.array(self.names, pa.large_string()))
         if len((distinct := attributes.as_sets()).codes) < len(attributes.codes):
-            raise self.error(numbers[np.argmax(np.diff(distinct.offsets) < np.diff(entries.offsets))], "an index is repeated.")
+            raise self.error(
+                numbers[np.argmax(np.diff(distinct.offsets) < np.diff(entries.offsets))], "an index is repeated."
+            )
         is_amount = np.array([_is_amount(attribute) for attribute in self.attributes]) & ~self.is_label
         is_kept = (is_amount[index] & (amounts != 0))[entries.codes]
-        features = attributes.where(is_kept).to_arrow()
         kept = pa.array(amounts[entries.codes[is_kept]], from_pandas=True)
         columns = {
             LABELS: self._sparse_labels(attributes, rows, (amounts == 1)[entries.codes]),
-            FEATURES: pa.MapArray.from_arrays(features.offsets.cast(pa.int32()), features.values, kept),
+            SPARSE_FEATURES: attributes.where(is_kept).with_values(kept),
         }
         for place in np.flatnonzero(~is_amount & ~self.is_label):
             attribute, here = self.attributes[place], attributes.codes == place
             which = np.full(len(lines), len(values))
             which[rows[here]] = entries.codes[here]
-            name = f"source_{attribute.name}" if attribute.name in (LABELS, FEATURES) else attribute.name
+            name = (
+                f"source_{attribute.name}"
+                if attribute.name in (LABELS, "features", SPARSE_FEATURES)
+                else attribute.name
+            )
             columns[name] = pa.concat_arrays([values, pa.array([attribute.omitted], values.type)]).take(which)
         return pa.table(columns)
 

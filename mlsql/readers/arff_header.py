@@ -99,17 +99,20 @@ def _xml_beside(file: File) -> Path | None:
 
 
 def find_labels(file: File, relation: str, attributes: list[Attribute], options: ReadOptions) -> tuple[list[str], str]:
-    """The names of the label attributes in declared order, and where that knowledge came from."""
+    """The names of the label attributes in declared order, and where that knowledge came from.
+
+    The XML outranks -C, since MULAN's copies of MEKA files keep the -C but move the labels.
+    """
     names = [attribute.name for attribute in attributes]
     xml = options.xml or (options.labels if str(options.labels).lower().endswith(".xml") else None)
     if options.labels is not None and not xml:
         return select_columns(file.name, names, options.labels, "labels"), ""
-    if not xml and (meka := re.search(r"-[Cc]\s+(-?\d{1,9})", relation)):
+    path = Path(str(xml)) if xml else _xml_beside(file)
+    if path is None and (meka := re.search(r"-[Cc]\s+(-?\d{1,9})", relation)):
         count = int(meka[1])
         if not 0 < abs(count) <= len(names):
             raise InputError(f"{file.name}: the relation says -C {count}, but there are {len(names)} attributes.")
         return names[:count] if count > 0 else names[count:], f"from -C {count} in the relation's name"
-    path = Path(str(xml)) if xml else _xml_beside(file)
     if path is None:
         return [], ""
     known = set(names)

@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
@@ -29,8 +30,8 @@ class _Dialect:
     delimiter: str
     quoted: bool = True
 
-    def reader(self, lines: Iterator[str] | list[str], strict: bool = False) -> "csv.Reader":
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+    def reader(self, lines: Iterator[str] | list[str], strict: bool = False) -> Any:
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         return csv.reader(lines, delimiter=self.delimiter, quoting=quoting, strict=strict)
 
 

@@ -32,7 +32,9 @@ def _choose_sheet(name: str, workbook: fastexcel.ExcelReader, options: ReadOptio
     if len(sheets) <= 1:
         return next(iter(sheets.values()), pa.table({}))
     tops = {sheet: _top_rows(cells) for sheet, cells in sheets.items()}
-    fitting = [sheet for sheet, top in tops.items() if grid.names_expected_column(top[grid.header_row(top, options)], options)]
+    fitting = [
+        sheet for sheet, top in tops.items() if grid.names_expected_column(top[grid.header_row(top, options)], options)
+    ]
     fitting = fitting or [sheet for sheet, cells in sheets.items() if min(cells.shape) > 1]
     if len(fitting) != 1:
         raise InputError(f"{name} has several sheets with data: {listing(sheets)}. Choose one with --sheet.")

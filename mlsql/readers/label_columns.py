@@ -1,9 +1,9 @@
 """Finds which columns of a table hold its labels, and reads them."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -19,12 +19,12 @@ USUAL_NAMES = frozenset(
 )
 _ID_NAME = re.compile(r"(.*[_ ])?(id|index|idx|row)|unnamed: 0|column0|x|\.\.\.1")
 
-Cells = CodedLists | pa.Array  # lists of labels, or text that is still to be split
+Cells: TypeAlias = CodedLists | pa.Array  # lists of labels, or text that is still to be split
 
 
 @dataclass
 class LabelColumns:
-    """Where a table keeps its labels: in 0/1 columns, in one column of 0/1 vectors, or in one column of any other form."""
+    """Where a table keeps its labels: in 0/1 columns, in a column of 0/1 vectors, or in a column of another form."""
 
     names: list[str]
     is_one_hot: bool = False
@@ -72,7 +72,9 @@ def vector_columns(column: pa.ChunkedArray, fail: one_hot.Failure) -> list[pa.Ar
         column = _split_vectors(column)
     lengths = to_numpy(pc.list_value_length(column).fill_null(0))
     if (is_odd := lengths != lengths[0]).any():
-        raise fail(int(is_odd.argmax()), f"a vector of {lengths[is_odd.argmax()]} values among vectors of {lengths[0]}.")
+        raise fail(
+            int(is_odd.argmax()), f"a vector of {lengths[is_odd.argmax()]} values among vectors of {lengths[0]}."
+        )
     values = whole(pc.list_flatten(column))
     return [values.take(np.arange(place, len(values), lengths[0])) for place in range(lengths[0])]
 
@@ -80,7 +82,9 @@ def vector_columns(column: pa.ChunkedArray, fail: one_hot.Failure) -> list[pa.Ar
 def _is_vector(column: pa.ChunkedArray) -> bool:
     """Equally long lists of 0 and 1 that repeat a value are indicator rows, not lists of the labels 0 and 1."""
     if is_text(column.type) and pc.all(pc.match_substring_regex(column[:50], r"^\[([01](\.0?)?[,\s]*)+\]$")).as_py():
-        column = _split_vectors(column[:50]).cast(pa.list_(pa.float64()), safe=False) if not column.null_count else column
+        column = (
+            _split_vectors(column[:50]).cast(pa.list_(pa.float64()), safe=False) if not column.null_count else column
+        )
     if not is_list(column.type) or not len(column) or column.null_count:
         return False
     if not (is_number(column.type.value_type) or pa.types.is_boolean(column.type.value_type)):
@@ -95,9 +99,13 @@ def holds_label_lists(column: pa.ChunkedArray) -> bool:
     """Whether a column plainly has several labels to a cell: lists, a 0/1 map, or short recurring delimited parts."""
     kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
     if is_list(kind):
-        return not pa.types.is_nested(kind.value_type) and (not pa.types.is_floating(kind.value_type) or _is_vector(column))
+        return not pa.types.is_nested(kind.value_type) and (
+            not pa.types.is_floating(kind.value_type) or _is_vector(column)
+        )
     if pa.types.is_struct(kind):
-        return kind.num_fields > 1 and all((one_hot.states(field) <= one_hot.BLANK).all() for field in whole(column).flatten())
+        return kind.num_fields > 1 and all(
+            (one_hot.states(field) <= one_hot.BLANK).all() for field in whole(column).flatten()
+        )
     if not is_text(kind):
         return bool(pa.types.is_map(kind))
     cells = [cell for raw in column[:500].to_pylist() if raw and (cell := raw.strip())]
@@ -135,7 +143,7 @@ def _family(binary: list[str]) -> list[str]:
     stems = [re.sub(r"(?<=[_.:])[^_.:]*$|\d+$", "", name) for name in binary]
     commonest = max(dict.fromkeys(stems), key=stems.count) if len(set(stems)) < min(len(stems), 100) else None
     members = [name for name, stem in zip(binary, stems, strict=True) if stem == commonest]
-    return members if len(members) > max(2, len(binary) / 2) and os.path.commonprefix(members) else binary
+    return members if len(members) > max(2, len(binary) / 2) and commonest else binary
 
 
 def infer_labels(table: Table, taken: Sequence[str | None], option: str = "labels") -> LabelColumns:

@@ -12,7 +12,7 @@ from mlsql import limits
 from mlsql.arrays import CodedLists, first_true, to_numpy
 from mlsql.errors import InputError, LimitError
 from mlsql.readers.files import TextFile
-from mlsql.readers.table import Table
+from mlsql.readers.table import SPARSE_FEATURES, Table
 
 _PREFIX = "__label__"
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
@@ -42,7 +42,9 @@ def read_fasttext(text: TextFile) -> Table:
             labels = words.where(is_label)._replace(names=pc.utf8_slice_codeunits(words.names, len(_PREFIX)))
             rest = words.where(~is_label)
             others = pa.LargeListArray.from_arrays(rest.offsets, rest.names.take(rest.codes))
-            yield pa.table({"labels": labels.to_arrow(), "text": pc.binary_join(others, pa.scalar(" ", pa.large_string()))})
+            yield pa.table(
+                {"labels": labels.to_arrow(), "text": pc.binary_join(others, pa.scalar(" ", pa.large_string()))}
+            )
 
     table = _table(text, read, f"from fastText's {_PREFIX} marks")
     table.features = 1
@@ -67,7 +69,9 @@ class _Libsvm:
             seen += int(is_data.sum())
             yield self._parse(numbers[is_data], lines.filter(is_data))
         if self.sizes and seen != self.sizes[0]:
-            raise InputError(f"{self.text.name}, line 1: {self.sizes[0]:,} instances are declared, but {seen:,} follow.")
+            raise InputError(
+                f"{self.text.name}, line 1: {self.sizes[0]:,} instances are declared, but {seen:,} follow."
+            )
 
     def _parse(self, numbers: np.ndarray, lines: pa.Array) -> pa.Table:
         def fail(row: int, problem: str) -> InputError:
@@ -99,8 +103,7 @@ class _Libsvm:
             if key != "qid" and len(key) < 18:
                 self.lowest, self.highest = min(self.lowest, int(key)), max(self.highest, int(key))
         amounts = pc.ascii_ltrim(values, "+").cast(pa.float64())
-        sparse = pa.MapArray.from_arrays(features.offsets.astype(np.int32), keys, amounts)
-        return pa.table({"labels": labels.to_arrow(), "features": sparse})
+        return pa.table({"labels": labels.to_arrow(), SPARSE_FEATURES: features.with_values(amounts)})
 
 
 def read_libsvm(text: TextFile) -> Table:

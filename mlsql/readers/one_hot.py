@@ -8,7 +8,15 @@ import pyarrow as pa
 from mlsql.arrays import CodedLists, encode, is_text, text_buffers, to_numpy, whole
 
 _WORDS = {"yes": True, "no": False, "true": True, "false": False, "y": True, "n": False, "t": True, "f": False}
-_WORDS |= {"verdadeiro": True, "verdadero": True, "falso": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}
+_WORDS |= {
+    "verdadeiro": True,
+    "verdadero": True,
+    "falso": False,
+    "wahr": True,
+    "falsch": False,
+    "vrai": True,
+    "faux": False,
+}
 _NUMBERS = {1.0: True, 0.0: False, -1.0: False}
 _UNKNOWN = ("?", "NA", "NaN", "nan")
 ABSENT, PRESENT, BLANK, UNKNOWN, STRAY = range(5)

@@ -44,7 +44,9 @@ def read_parquet(file: File, options: ReadOptions) -> Table:
         paths = [path for path in leaves if any(path == name or path.startswith(f"{name}.list.") for name in encoded)]
 
         def batches_of(run: list[int]) -> Iterator[pa.Table]:
-            own = pq.ParquetFile(file.path, metadata=metadata, read_dictionary=paths, buffer_size=1 << 20, pre_buffer=False)
+            own = pq.ParquetFile(
+                file.path, metadata=metadata, read_dictionary=paths, buffer_size=1 << 20, pre_buffer=False
+            )
             group = metadata.row_group(run[0])
             if group.total_byte_size <= 2 * _BATCH_BYTES and group.num_rows <= 2 * BATCH_ROWS:
                 return iter([pa.concat_tables(own.read_row_group(index) for index in run)])

@@ -11,6 +11,7 @@ from mlsql.errors import InputError, suggestion
 
 BATCH_ROWS = 1 << 20
 BATCH_CELLS = 1 << 26
+SPARSE_FEATURES = "_features"  # a list of (key, value): DuckDB stores that 15 times faster than a map
 
 
 def folded(name: str) -> str:

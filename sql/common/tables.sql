@@ -15,8 +15,16 @@ CREATE MACRO _ml_group_column(group_by) AS CASE
         THEN 'struct_pack(' || list_aggregate(
             list_transform(group_by::VARCHAR[], lambda part: _ml_quote_name(part)), 'string_agg', ', '
         ) || ')'
-    ELSE _ml_column(group_by, 'true')
+    ELSE _ml_column(group_by, '''_ml_whole''::ENUM(''_ml_whole'')')
 END;
+
+-- Whether there are no groups. It is known from the type, so the branch that it rules out is never run.
+CREATE MACRO _ml_is_whole(grp) AS typeof(grp) = 'ENUM(''_ml_whole'')';
+
+-- The same rows, which the planner now knows to be few. It overestimates groups, and would build a join's hash
+-- table on the large side, where every row has the same key.
+CREATE MACRO _ml_few(small_tbl) AS TABLE
+SELECT unnest(packed, max_depth := 2) FROM (SELECT list(_ml_row) AS packed FROM query_table(small_tbl) AS _ml_row);
 
 -- Integer weights become BIGINT and the others DOUBLE; `//` keeps fractions where the input has them.
 CREATE MACRO _ml_weight(amount) AS CASE
@@ -33,6 +41,9 @@ FROM query(
     'SELECT ' || select_list || ' FROM '
     || CASE WHEN regexp_matches(tbl, '^\.\.?/') THEN _ml_quote_text(tbl) ELSE 'query_table(' || _ml_quote_text(tbl) || ')' END
 );
+
+CREATE MACRO _ml_describe(tbl) AS TABLE
+FROM query('FROM (DESCRIBE FROM _ml_select(' || _ml_quote_text(tbl) || ', ''*''))');
 
 -- A result whose `grp` column takes the name of the user's `by` column or columns, or goes when there is none.
 CREATE MACRO _ml_by(result_tbl, group_by) AS TABLE

@@ -8,7 +8,7 @@ WITH _ml_frequencies AS (FROM _ml_label_frequencies(sets_tbl, names_tbl))
 
 SELECT member.grp, instance_id, label_count, scumble
 FROM query_table(members_tbl) AS member
-INNER JOIN (SELECT grp, set_id, len(label_ids) AS label_count, scumble FROM _ml_set_scumble(sets_tbl, '_ml_frequencies')) AS held
+INNER JOIN (SELECT grp, set_id, len(label_ids) AS label_count, scumble FROM _ml_set_scumble(sets_tbl, names_tbl, '_ml_frequencies')) AS held
     ON member.set_id = held.set_id AND member.grp IS NOT DISTINCT FROM held.grp;
 
 CREATE MACRO ml_instance_label_counts(tbl, labels, id := NULL, separator := NULL, weight := NULL, "by" := NULL) AS TABLE

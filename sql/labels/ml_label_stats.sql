@@ -9,7 +9,7 @@ WITH _ml_frequencies AS MATERIALIZED (FROM _ml_label_frequencies(sets_tbl, names
 
 _ml_label_scumble AS (
     SELECT grp, label_id, _ml_mean(scumble, frequency) AS scumble, _ml_cv(scumble, frequency) AS scumble_cv
-    FROM (SELECT grp, unnest(label_ids) AS label_id, scumble, frequency FROM _ml_set_scumble(sets_tbl, '_ml_frequencies'))
+    FROM (SELECT grp, unnest(label_ids) AS label_id, scumble, frequency FROM _ml_set_scumble(sets_tbl, names_tbl, '_ml_frequencies'))
     GROUP BY grp, label_id
 )
 

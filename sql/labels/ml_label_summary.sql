@@ -42,7 +42,7 @@ _ml_sizes AS (
         max(len(label_ids)) AS max_label_count,
         _ml_mean(scumble, frequency) AS mean_scumble,
         _ml_cv(scumble, frequency) AS scumble_cv
-    FROM _ml_set_scumble(sets_tbl, '_ml_frequencies')
+    FROM _ml_set_scumble(sets_tbl, names_tbl, '_ml_frequencies')
     GROUP BY grp
 )
 
@@ -82,7 +82,7 @@ ORDER BY every.grp;
 
 CREATE MACRO ml_label_summary(tbl, labels, separator := NULL, weight := NULL, "by" := NULL) AS TABLE
 WITH _ml_features AS (
-    SELECT count(*) - 1 - (weight IS NOT NULL)::INTEGER AS feature_total FROM (DESCRIBE FROM _ml_select(tbl, '*'))
+    SELECT count(*) - 1 - (weight IS NOT NULL)::INTEGER AS feature_total FROM _ml_describe(tbl)
 )
 
 FROM _ml_on_labels('_ml_label_summary', ['_ml_features', ("by" IS NULL)::VARCHAR], tbl, labels, separator, weight, "by");

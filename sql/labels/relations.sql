@@ -24,7 +24,7 @@ FROM (SELECT piece, _ml_label(piece) AS label FROM (SELECT DISTINCT unnest(piece
 WHERE label IS NOT NULL;
 
 CREATE MACRO _ml_label_names(spellings_tbl) AS TABLE
-SELECT DISTINCT label_id, label, false AS declared FROM query_table(spellings_tbl);
+SELECT DISTINCT label_id, label, FALSE AS declared FROM query_table(spellings_tbl);
 
 CREATE MACRO _ml_label_sets(cells_tbl, spellings_tbl) AS TABLE
 SELECT * EXCLUDE (pieces, ids), coalesce(list_sort(list_distinct(ids)), []) AS label_ids
@@ -65,6 +65,7 @@ INNER JOIN (
 ) USING (set_id);
 
 -- One row with every label in a list that ids index, which is much faster than a join.
+-- Use it in a SELECT of its own: carried through a join, the list is copied for every row.
 CREATE MACRO _ml_name_list(names_tbl) AS TABLE
 SELECT coalesce(list(label ORDER BY label_id), []) AS all_labels, count(*) AS label_total FROM query_table(names_tbl);
 
@@ -95,21 +96,7 @@ SELECT
     _ml_div(max(frequency) OVER (PARTITION BY totals.grp), frequency) AS irlbl
 FROM _ml_label_totals AS totals
 INNER JOIN query_table(names_tbl) USING (label_id)
-INNER JOIN _ml_group_sizes AS sizes ON totals.grp IS NOT DISTINCT FROM sizes.grp;
-
--- The sets with their SCUMBLE: 1 − geometric mean / arithmetic mean of the labels' IRLbl, worked in logarithms.
-CREATE MACRO _ml_set_scumble(sets_tbl, frequencies_tbl) AS TABLE
-WITH _ml_imbalance_gaps AS (
-    SELECT member.grp, set_id, 1 - exp(avg(log_irlbl)) / avg(irlbl) AS gap
-    FROM (SELECT grp, set_id, unnest(label_ids) AS label_id FROM query_table(sets_tbl) WHERE len(label_ids) > 1) AS member
-    INNER JOIN (SELECT grp, label_id, irlbl, ln(irlbl) AS log_irlbl FROM query_table(frequencies_tbl)) AS known
-        ON member.label_id = known.label_id AND member.grp IS NOT DISTINCT FROM known.grp
-    GROUP BY member.grp, set_id
-)
-
-SELECT held.*, CASE WHEN gap > 1e-14 THEN gap ELSE 0 END AS scumble
-FROM query_table(sets_tbl) AS held
-LEFT JOIN _ml_imbalance_gaps AS gaps ON held.set_id = gaps.set_id AND held.grp IS NOT DISTINCT FROM gaps.grp;
+INNER JOIN _ml_few('_ml_group_sizes') AS sizes ON totals.grp IS NOT DISTINCT FROM sizes.grp;
 
 CREATE MACRO _ml_distinct_sets(sets_tbl) AS TABLE
 SELECT grp, label_ids, _ml_total(frequency) AS frequency FROM query_table(sets_tbl) GROUP BY grp, label_ids;

@@ -33,7 +33,9 @@ def test_a_failed_load_loses_nothing(tmp_path, write, mode):
     with mlsql.connect(tmp_path / "work.duckdb") as db:
         db.load_labels([["a"], ["b"]], name="t")
         with pytest.raises(mlsql.Error, match="line 3"):
-            db.load_labels([write("good.csv", "tags\nz\n"), write("bad.csv", "n,tags\n1,a\n2,b,c\n")], name="t", **{mode: True})
+            db.load_labels(
+                [write("good.csv", "tags\nz\n"), write("bad.csv", "n,tags\n1,a\n2,b,c\n")], name="t", **{mode: True}
+            )
         assert column(db.sql("FROM ml_t.label_stats"), "label") == ["a", "b"]
 
 
@@ -64,7 +66,12 @@ def test_an_adopted_connection_is_left_as_it_was_until_a_load(tmp_path):
             db.load_labels("t")
     with duckdb.connect(path, read_only=True) as mine:
         assert one(mine.sql("FROM ml_t.summary"))["labels"] == 2
-        assert "irlbl" in mine.sql("SELECT comment FROM duckdb_functions() WHERE function_name = 'ml_label_stats'").fetchall()[0][0]
+        assert (
+            "irlbl"
+            in mine.sql("SELECT comment FROM duckdb_functions() WHERE function_name = 'ml_label_stats'").fetchall()[0][
+                0
+            ]
+        )
 
 
 def test_the_users_open_transaction_survives():
@@ -119,7 +126,9 @@ def test_result_forms(db):
 
 def test_every_public_macro_has_help_with_an_example():
     for macro in library.macros().values():
-        assert not macro.is_public or (macro.help and (not macro.is_table or f"{macro.name}(" in macro.help)), macro.name
+        assert not macro.is_public or (macro.help and (not macro.is_table or f"{macro.name}(" in macro.help)), (
+            macro.name
+        )
 
 
 def test_the_printed_macros_run_in_the_stock_shell_on_a_read_only_file(tmp_path, cli):
@@ -127,4 +136,8 @@ def test_the_printed_macros_run_in_the_stock_shell_on_a_read_only_file(tmp_path,
         db.sql("CREATE TABLE t AS SELECT 'a|b' AS tags")
     script = cli("macros", "--temp") + "SELECT label FROM ml_label_stats('t', 'tags');"
     shell = [Path(sys.executable).with_name("duckdb"), "-readonly", "-bail", "-csv", tmp_path / "t.duckdb"]
-    assert subprocess.run(shell, input=script, capture_output=True, text=True, check=True).stdout.split() == ["label", "a", "b"]
+    assert subprocess.run(shell, input=script, capture_output=True, text=True, check=True).stdout.split() == [
+        "label",
+        "a",
+        "b",
+    ]

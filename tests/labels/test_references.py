@@ -32,7 +32,11 @@ def test_flags(flags):
     summary = one(flags.summary())
     assert [summary[key] for key in ("instances", "labels", "labelsets", "unique_labelsets")] == [194, 7, 54, 24]
     assert (summary["min_repeated_labelset_frequency"], summary["max_labelset_frequency"]) == (2, 27)
-    assert (summary["single_label_instances"], summary["possible_labelsets"], summary["diversity"]) == (1, 128, 54 / 128)
+    assert (summary["single_label_instances"], summary["possible_labelsets"], summary["diversity"]) == (
+        1,
+        128,
+        54 / 128,
+    )
     assert column(flags.label_count_histogram(), "instances") == [1, 43, 76, 44, 15, 13, 2]
     top = rows(flags.labelsets())[0]
     assert (top["labels"], top["bits"], top["frequency"]) == (["red", "blue", "white"], "1010100", 27)

@@ -31,27 +31,35 @@ def test_a_table_small_enough_to_check_by_eye():
         ("a|b", "110", 2), ("", "000", 1), ("a", "100", 1), ("a|c", "101", 1),
     ]  # fmt: skip
     b = rows(dataset.label_stats())[1]
-    assert (b["entropy"], b["positive_negative_ratio"], b["scumble_cv"]) == pytest.approx((0.9709505944546686, 2 / 3, 0))
+    assert (b["entropy"], b["positive_negative_ratio"], b["scumble_cv"]) == pytest.approx(
+        (0.9709505944546686, 2 / 3, 0)
+    )
 
 
 @pytest.mark.parametrize("view", MACROS)
 @pytest.mark.parametrize("as_text", [False, True])
 def test_macro_view_and_method_agree(db, stock, view, as_text):
     lists = random_label_lists(1)
-    frame = pd.DataFrame({"labels": ["| ".join(labels) for labels in lists] if as_text else lists, "grp": [0, 1, None] * 20})
+    frame = pd.DataFrame(
+        {"labels": ["| ".join(labels) for labels in lists] if as_text else lists, "grp": [0, 1, None] * 20}
+    )
     dataset = db.load_labels(frame, "labels")
     stock.register("names", frame)
     method = getattr(dataset, view)
     assert_same_rows(method(), db.sql(f"FROM ml_data.{view}"), ordered=view in AGGREGATES)
     assert_same_rows(method(), stock.sql(f"FROM {MACROS[view]}('names', 'labels')"), ordered=view in AGGREGATES)
-    assert_same_rows(method(by="grp"), stock.sql(f"FROM {MACROS[view]}('names', 'labels', by := 'grp')"), ordered=view in AGGREGATES)
+    assert_same_rows(
+        method(by="grp"), stock.sql(f"FROM {MACROS[view]}('names', 'labels', by := 'grp')"), ordered=view in AGGREGATES
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_order_and_weighting_change_no_statistic(seed):
     chance, lists = random.Random(seed), random_label_lists(seed)
     counts = [chance.randrange(4) for _ in lists]
-    repeated = [chance.sample(labels, len(labels)) for labels, count in zip(lists, counts, strict=True) for _ in range(count)]
+    repeated = [
+        chance.sample(labels, len(labels)) for labels, count in zip(lists, counts, strict=True) for _ in range(count)
+    ]
     chance.shuffle(repeated)
     weighted, plain = mlsql.load_labels({"tags": lists, "n": counts}, weight="n"), mlsql.load_labels(repeated)
     for view in AGGREGATES:
@@ -59,7 +67,9 @@ def test_order_and_weighting_change_no_statistic(seed):
 
 
 def test_a_group_equals_its_slice(recipes):
-    grouped = [row for row in rows(recipes.summary(by=["language", "year"])) if (row["language"], row["year"]) == ("pt", 2023)]
+    grouped = [
+        row for row in rows(recipes.summary(by=["language", "year"])) if (row["language"], row["year"]) == ("pt", 2023)
+    ]
     sliced = one(recipes.filter("language = 'pt'").filter("year = 2023").summary())
     assert grouped == [pytest.approx({"language": "pt", "year": 2023, **sliced})]
     assert 0 < sliced["instances"] < 240
@@ -101,7 +111,8 @@ def test_scumble_is_finite_with_200_rare_labels():
 
 
 @pytest.mark.parametrize(
-    "cell", ["['a', 'b']", '["a","b"]', "a|b", "a; b", "a, b", "b|a", "a|b|a", " a | b ", "['a' 'b']", "{a,b}", "('a', 'b')"]
+    "cell",
+    ["['a', 'b']", '["a","b"]', "a|b", "a; b", "a, b", "b|a", "a|b|a", " a | b ", "['a' 'b']", "{a,b}", "('a', 'b')"],
 )
 def test_ml_labels(stock, cell):
     assert stock.execute("SELECT ml_labels(?)", [cell]).fetchall() == [(["a", "b"],)]

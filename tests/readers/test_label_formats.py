@@ -5,17 +5,23 @@ import mlsql
 
 
 def arff(declarations, data, labels=1):
-    return f"@relation 'test: -C {labels}'\n" + "".join(f"@attribute {line}\n" for line in declarations) + "@data\n" + data
+    return (
+        f"@relation 'test: -C {labels}'\n" + "".join(f"@attribute {line}\n" for line in declarations) + "@data\n" + data
+    )
 
 
-@pytest.mark.parametrize(("values", "yes", "no"), [("no,yes", "yes", "no"), ("false,true", "true", "false"), ("1,0", 1, 0), ("-1,1", 1, -1)])
+@pytest.mark.parametrize(
+    ("values", "yes", "no"), [("no,yes", "yes", "no"), ("false,true", "true", "false"), ("1,0", 1, 0), ("-1,1", 1, -1)]
+)
 def test_presence_is_read_by_meaning_not_order(write, values, yes, no):
     dataset = mlsql.load_labels(write("t.arff", arff([f"l {{{values}}}", "x numeric"], f"{yes},1\n{no},2\n\n")))
     assert label_lists(dataset) == [["l"], []]
 
 
 def test_an_omitted_label_takes_its_first_value(write):
-    dataset = mlsql.load_labels(write("t.arff", arff(["l {no,yes}", "m {1,0}", "x numeric"], "{}\n{0 yes,1 0}\n{2 4.5}\n", 2)))
+    dataset = mlsql.load_labels(
+        write("t.arff", arff(["l {no,yes}", "m {1,0}", "x numeric"], "{}\n{0 yes,1 0}\n{2 4.5}\n", 2))
+    )
     assert label_lists(dataset) == [["m"], ["l"], ["m"]]
     assert column(dataset.instances().ordered(), "features") == [[], [], [("x", 4.5)]]
     assert one(dataset.filter("features['x'] > 4").summary())["instances"] == 1
@@ -23,7 +29,9 @@ def test_an_omitted_label_takes_its_first_value(write):
 
 def test_quotes_comments_and_spacing_as_weka_reads_them(write):
     declarations = ["c1{0,1}", "k { a, 'b B' } % note", "s string", "t string"]
-    dense = mlsql.load_labels(write("d.arff", arff(declarations, "% comment\n1, a,'a,b',\"e,f\" % why\n0,'b B',?,'?'\n1,a,x,y\n")))
+    dense = mlsql.load_labels(
+        write("d.arff", arff(declarations, "% comment\n1, a,'a,b',\"e,f\" % why\n0,'b B',?,'?'\n1,a,x,y\n"))
+    )
     assert [list(row.values())[1:] for row in dense.instances().ordered().rows()] == [
         [["c1"], "a", "a,b", "e,f"], [[], "b B", None, "?"], [["c1"], "a", "x", "y"],
     ]  # fmt: skip
@@ -35,9 +43,15 @@ def test_quotes_comments_and_spacing_as_weka_reads_them(write):
 
 def test_nested_xml_is_found_under_a_shorter_stem(write):
     write("birds.xml", '<labels xmlns="x"><label name="Swainson\'s Thrush"><label name="b"/></label></labels>')
-    path = write("birds-train.arff", "@RELATION r\n@ATTRIBUTE x REAL\n@attribute 'Swainson\\'s Thrush' {0,1}\n@attribute b {0,1}\n@DATA\n3,1,0\n")
+    path = write(
+        "birds-train.arff",
+        "@RELATION r\n@ATTRIBUTE x REAL\n@attribute 'Swainson\\'s Thrush' {0,1}\n@attribute b {0,1}\n@DATA\n3,1,0\n",
+    )
     dataset = mlsql.load_labels(path)
-    assert [(row["label"], row["irlbl"]) for row in dataset.label_stats().rows()] == [("Swainson's Thrush", 1), ("b", None)]
+    assert [(row["label"], row["irlbl"]) for row in dataset.label_stats().rows()] == [
+        ("Swainson's Thrush", 1),
+        ("b", None),
+    ]
     assert dataset.name == "birds_train"
 
 

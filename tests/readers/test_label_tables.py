@@ -28,7 +28,7 @@ CSV = "title,tags\nw,a|b\nx,\ny,b\nz,b|a\n"
         ("t.csv.bz2", bz2.compress(CSV.encode())),
         ("t.csv", "labels\na|b\n\nb\n a | b |a\n\n"),
         ("t.csv", "stuff\na; b\n\nb\nb;a\n"),
-        ("t.csv", "n,terms\n1,\"['a', 'b']\"\n2,[]\n3,['b']\n4,\"[\"\"a\"\",\"\"b\"\"]\"\n"),
+        ("t.csv", 'n,terms\n1,"[\'a\', \'b\']"\n2,[]\n3,[\'b\']\n4,"[""a"",""b""]"\n'),
         ("t.csv", '"","a","b"\n"1",1,1\n"2",0,0\n"3",0,1\n"4",1,1\n'),
         ("t.csv", "size,a,b\n7.5,1.0,TRUE\n3,0.0,FALSE\n9,0.0,TRUE\n4,1.0,TRUE\n"),
         ("t.csv", "name,a,b\nw,1,1\nx,,\ny,,1\nz,1,1\n"),
@@ -57,7 +57,9 @@ def test_files_load_with_no_options(write, name, content):
         lambda: pl.DataFrame({"tags": LISTS, "title": list("wxyz")}),
         lambda: pl.DataFrame({"tags": LISTS}).lazy(),
         lambda: pa.table({"tags": LISTS}),
-        lambda: pa.table({"tags": pa.array([dict.fromkeys(labels, 1) for labels in LISTS], pa.map_(pa.string(), pa.int8()))}),
+        lambda: pa.table(
+            {"tags": pa.array([dict.fromkeys(labels, 1) for labels in LISTS], pa.map_(pa.string(), pa.int8()))}
+        ),
         lambda: pa.table({"tags": LISTS}).to_reader(1),
         lambda: duckdb.sql("SELECT unnest([['a', 'b'], NULL, ['b'], ['b', 'a']]) AS tags"),
     ],
@@ -104,7 +106,9 @@ def test_long_form(write, caplog):
 
 def test_labels_are_kept_as_typed(write):
     typed = ["1.1", "1.10", "007", "NA", "no", "null", "'tis", "dogs'"]
-    dataset = mlsql.load_labels(write("t.csv", "n,label\n" + "".join(f"{n},{label}\n" for n, label in enumerate(typed))))
+    dataset = mlsql.load_labels(
+        write("t.csv", "n,label\n" + "".join(f"{n},{label}\n" for n, label in enumerate(typed)))
+    )
     assert label_lists(dataset) == [[label] for label in typed]
 
 
@@ -148,7 +152,9 @@ def test_errors_name_the_cause(write, content, options, message):
 
 
 def test_other_columns_are_typed_without_loss(write):
-    path = write("t.csv", "tags,n,x,zip,day,labels_seen,Labels\na|b,1,0.5,007,2024-01-31,true,k\nb,NA,2,010,2024-02-01,false,l\n")
+    path = write(
+        "t.csv", "tags,n,x,zip,day,seen,Labels\na|b,1,0.5,007,2024-01-31,true,k\nb,NA,2,010,2024-02-01,false,l\n"
+    )
     assert mlsql.load_labels(path, "tags").columns() == {
-        "n": "BIGINT", "x": "DOUBLE", "zip": "VARCHAR", "day": "DATE", "labels_seen": "BOOLEAN", "source_Labels": "VARCHAR",
+        "n": "BIGINT", "x": "DOUBLE", "zip": "VARCHAR", "day": "DATE", "seen": "BOOLEAN", "source_Labels": "VARCHAR",
     }  # fmt: skip
