@@ -102,7 +102,8 @@ class Catalog:
         return [name for (name,) in self.engine.rows(f"SELECT DISTINCT name FROM _mlsql.objects WHERE {where}")]
 
     def record(self, schema: str, kind: str, names: list[str]) -> None:
-        self.engine.run(f"INSERT INTO _mlsql.objects SELECT {literal(schema)}, unnest({literal(names)}), '{kind}'")
+        rows = f"SELECT {literal(schema)}, unnest({literal(names)}), '{kind}'"
+        self.engine.connection.execute(f"INSERT INTO _mlsql.objects {rows}")  # naming a macro here does not call it
 
     def drop_objects(self, schema: str, kind: str) -> None:
         for name in self.objects(schema, kind):

@@ -2,18 +2,20 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import duckdb
 import pyarrow as pa
 
-from mlsql import library, opening
+from mlsql import library, opening, udfs
 from mlsql.catalog import Catalog, Entry, plain_name
 from mlsql.dataset import Dataset
 from mlsql.engine import Engine
-from mlsql.errors import DatabaseError, InputError, suggestion
+from mlsql.errors import DatabaseError, InputError, one_of, suggestion
 from mlsql.labels import LabelDataset
+from mlsql.measures import Measure, names_by_kind
 from mlsql.quoting import identifier, literal
 from mlsql.readers.sources import default_name
 from mlsql.result import Result
@@ -37,6 +39,7 @@ class Database:
         self._is_owned, self._is_private = is_owned, is_private
         self.engine = Engine(connection, temporary_macros=not is_private)
         self.catalog = Catalog(self.engine)
+        self.own_measures: list[Measure] = []
         if not is_private:
             self._open_stored()
         if not is_owned:
@@ -56,6 +59,7 @@ class Database:
 
     def _rebuild(self) -> None:
         self.catalog.store_macros()
+        self._list_own_measures()
         for name in self.catalog.entries():
             self._replace_views(self[name])
 
@@ -177,6 +181,37 @@ class Database:
     ) -> LabelDataset:
         """Load a multi-label dataset from files, a data frame, a table, a matrix or a list of label lists."""
         return self.store(LabelDataset, source, name, {"labels": labels, **options}, replace, append)
+
+    def register_measure(
+        self, name: str, function: Callable[..., Any], kind: str = "similarity", maximum: float | None = None
+    ) -> None:
+        """Add a measure, a NumPy function of the arrays a, b, c and d, for as long as this connection is open.
+
+        To cluster by a similarity, give its `maximum`.
+        """
+        from mlsql.udfs import own_measures
+
+        name = name.lower()
+        if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or f"ml_{name}" in library.macros():
+            raise InputError(
+                f'"{name}" cannot name a measure: use letters, digits and underscores, and no name that mlsql has.'
+            )
+        is_symmetric = own_measures.is_symmetric(name, function)
+        measure = Measure(
+            name, one_of("kind", kind, ["similarity", "distance"]), maximum=maximum, is_symmetric=is_symmetric
+        )
+        body = f"_ml_udf_measure({own_measures.remember(function)}, a::DOUBLE, b::DOUBLE, c::DOUBLE, d::DOUBLE)"
+        with self.engine.running("_ml_registered_measures") as connection:
+            udfs.register(connection, "_ml_udf_measure")
+            connection.execute(f"CREATE OR REPLACE TEMP MACRO ml_{name}(a, b, c, d) AS {body}")
+        self.own_measures = [*(other for other in self.own_measures if other.name != name), measure]
+        self._list_own_measures()
+
+    def _list_own_measures(self) -> None:
+        if self.own_measures:
+            self.engine.run(
+                f"CREATE OR REPLACE TEMP MACRO _ml_registered_measures(of_kind) AS {names_by_kind(self.own_measures)}"
+            )
 
     def __getitem__(self, name: str) -> Any:
         """A dataset stored earlier."""

@@ -5,6 +5,8 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+import pyarrow as pa
+
 from mlsql import library
 from mlsql.catalog import Entry
 from mlsql.engine import Engine
@@ -107,6 +109,11 @@ class Dataset:
             f"SELECT {', '.join(map(identifier, stored))} FROM (SELECT *{extra} FROM {self._filterable_rows()}) "
             f"WHERE {where}"
         )
+
+    def _in_source_order(self, columns: str) -> pa.Table:
+        """Stored columns of the rows that pass the filters, in the order in which they were loaded."""
+        where = f"WHERE {self.KEY} IN (SELECT {self.KEY} FROM ({self._rows()}))" if self._conditions else ""
+        return self._engine.arrow(f"SELECT {columns} FROM {self._table(self.ROWS)} {where} ORDER BY rowid")
 
     def _weight_column(self) -> str | None:
         return "_weight" if "weight" in self.settings["options"] else None

@@ -1,6 +1,5 @@
 """The one place that runs SQL. It creates macros as queries need them, and turns DuckDB's errors into mlsql's."""
 
-import importlib
 import itertools
 import re
 import threading
@@ -13,8 +12,8 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from mlsql import library
-from mlsql.errors import DatabaseError, Error, InputError
+from mlsql import library, udfs
+from mlsql.errors import DatabaseError, Error, InputError, LimitError
 
 _SCAN_ROWS = 122_880  # DuckDB's row group: batches of this size are inserted in parallel
 _serial = itertools.count()
@@ -39,7 +38,8 @@ def translated_errors() -> Iterator[None]:
     except duckdb.Error as error:
         message = re.split(r"\n\nLINE \d+:|\n\nAt:\n", str(error))[0].strip()
         if message.startswith("Invalid Input Error: "):
-            raise InputError(re.sub(r"^Invalid Input Error: (Python exception .*?Error: )?", "", message)) from None
+            kind = LimitError if "limit" in message else InputError
+            raise kind(re.sub(r"^Invalid Input Error: (Python (exception|UDF) .*?Error: )?", "", message)) from None
         if "read-only mode" in message:
             message = "The database is open read-only, so nothing can be stored in it."
         raise DatabaseError(message) from None
@@ -116,7 +116,7 @@ class Engine:
                 continue
             for name in macro.mentions:
                 if name.startswith(library.UDF_PREFIX) and name not in self._udfs:
-                    importlib.import_module("mlsql.udfs").register(self.connection, name)
+                    udfs.register(self.connection, name)
                     self._udfs.add(name)
             self.connection.execute(macro.definition(self.temporary_macros))
             (self.temporary if self.temporary_macros else self.stored).add(macro.name)

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 
+from mlsql.measures import MEASURES_FILE, Measure, catalogue_definitions
 from mlsql.quoting import literal
 from mlsql.version import VERSION
 
-_DEFINITION = re.compile(r"^((?:--.*\n)*)CREATE MACRO (\w+)\(((?s:.*?))\) AS\s((?s:.*?));$", re.MULTILINE)
+_DEFINITION = re.compile(r"^((?:--.*\n)*)CREATE MACRO (\w+)\(((?s:.*?))\) AS\s([^;]*(?:;(?!$)[^;]*)*);$", re.MULTILINE)
 _HEADER = re.compile(r"(?:--.*\n)*")
 _NAME = re.compile(r"\b_?ml_\w+")
 _COMMENT_LINE = re.compile(r"^ *--.*\n", re.MULTILINE)
@@ -63,18 +64,31 @@ def prose(help_text: str) -> str:
 
 
 @cache
-def macros() -> dict[str, Macro]:
-    """Every macro by name. Its help is the comment above it, or else its file's header."""
-    found = {}
+def _written_macros() -> list[Macro]:
+    """The macros as the files have them. Help is the comment above a macro, or else its file's header."""
+    found = []
     for family in sorted((entry for entry in files("mlsql.sql").iterdir() if entry.is_dir()), key=str):
         for file in sorted((entry for entry in family.iterdir() if entry.name.endswith(".sql")), key=str):
             text = file.read_text("utf-8")
             header = _HEADER.findall(text)[0]
             for comment, name, parameters, body in _DEFINITION.findall(text):
-                code = _COMMENT_LINE.sub("", body).strip()
-                parameters = " ".join(parameters.split())
-                found[name] = Macro(name, parameters, code, _uncommented(comment or header), family.name, file.name)
+                code, help_text = _COMMENT_LINE.sub("", body).strip(), _uncommented(comment or header)
+                found.append(Macro(name, " ".join(parameters.split()), code, help_text, family.name, file.name))
     return found
+
+
+@cache
+def measures() -> list[Measure]:
+    return [
+        Measure.parse(macro.name, macro.help, macro.body) for macro in _written_macros() if macro.file == MEASURES_FILE
+    ]
+
+
+@cache
+def macros() -> dict[str, Macro]:
+    """Every macro by name."""
+    derived = [Macro(*definition, "similarity", MEASURES_FILE) for definition in catalogue_definitions(measures())]
+    return {macro.name: macro for macro in [*_written_macros(), *derived]}
 
 
 def with_callees(names: Iterable[str]) -> list[Macro]:

@@ -7,4 +7,4 @@ COLUMNS = 100_000
 EXPANDED_BYTES = 512 << 20  # a compressed file may always grow to this,
 EXPANSION_RATIO = 200  # and beyond it to this many times its size
 MATRIX_CELLS = 250_000_000
-PAIR_ROWS = 100_000_000
+CLUSTERED_ITEMS = 20_000

@@ -1,24 +1,32 @@
 """A query that has not run yet, and the forms in which its rows can be taken."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 
+from mlsql import library
 from mlsql.catalog import Catalog
 from mlsql.engine import Engine
 from mlsql.errors import InputError
-from mlsql.quoting import identifier
+from mlsql.quoting import call, identifier, with_relations
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
+    from mlsql.tree import Tree
     from mlsql.wide import SparseMatrix
 
 _SHOWN_ROWS = 40
+
+# A faster way to the rows of one part of a query: the rows and a query over them with {} for their name,
+# or None to leave that part to SQL.
+StandIn = Callable[[], tuple[pa.Table, str] | None]
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,8 @@ class Result:
     groups: tuple[str, ...] = ()
     axes: Axes | None = None
     draw: Callable[..., Any] | None = None
-    keeps: tuple[object, ...] = field(default=())  # what must live as long as the query
+    keeps: tuple[object, ...] = ()  # what must live as long as the query
+    stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
 
     @classmethod
     def of(cls, engine: Engine, rows: pa.Table, **form: Any) -> "Result":
@@ -60,6 +69,19 @@ class Result:
         """A query over these rows."""
         return replace(self, sql=f"SELECT {columns} FROM (\n{self.sql}\n) {rest}", order=None)
 
+    def described(self, **form: Any) -> "Result":
+        return replace(self, **form)
+
+    @contextmanager
+    def runnable(self) -> Iterator[str]:
+        """The query to run: `sql`, with stand-ins for the parts that have them."""
+        with self.engine.lock, ExitStack() as stack:
+            query = self.sql
+            for part, stand_in in self.stand_ins.items():
+                if part in query and (found := stand_in()):
+                    query = query.replace(part, found[1].format(stack.enter_context(self.engine.scanning(found[0]))))
+            yield query
+
     def ordered(self) -> "Result":
         """The rows in the order in which they are shown and written."""
         if self.order is None:
@@ -72,12 +94,13 @@ class Result:
 
     def arrow(self) -> pa.Table:
         """The rows as a pyarrow Table."""
-        return self.engine.arrow(self.sql)
+        with self.runnable() as query:
+            return self.engine.arrow(query)
 
     def df(self) -> "pd.DataFrame":
         """The rows as a pandas DataFrame."""
-        with self.engine.running(self.sql) as connection:
-            return connection.sql(self.sql).df()
+        with self.runnable() as query, self.engine.running(query) as connection:
+            return connection.sql(query).df()
 
     def pl(self) -> "pl.DataFrame":
         """The rows as a Polars DataFrame."""
@@ -111,17 +134,67 @@ class Result:
         """A wide, labelled DataFrame. `value` names the column that fills it."""
         from mlsql import wide
 
-        return wide.dense(self.engine, self.sql, self._axes(value))
+        return wide.frame(self, self._axes(value))
+
+    def dense(self, rows: list[Any], columns: list[Any]) -> np.ndarray:
+        """The chosen rows and columns of the matrix, as an array."""
+        from mlsql import wide
+
+        return wide.array(self, self._axes(), pa.array(rows), pa.array(columns))[0]
 
     def sparse(self, value: str | None = None) -> "SparseMatrix":
         """A SciPy CSR matrix, with the names of its rows and of its columns."""
         from mlsql import wide
 
-        return wide.sparse(self.engine, self.sql, self._axes(value))
+        return wide.sparse(self, self._axes(value))
+
+    def _matrix_macro(self, macro: str, value: str | None, **options: object) -> "Result":
+        """A matrix macro on these rows. Every key is named once with no value, so that empty rows count."""
+        axes = self._axes(value)
+        amount = identifier(axes.value) if axes.value else "1"
+        row, column = identifier(axes.row), identifier(axes.column)
+        parts = [f"SELECT {row}, {column}, {amount}::DOUBLE AS _ml_value FROM (\n{self.sql}\n)"]
+        parts += [f"SELECT *, NULL, NULL FROM ({axes.row_keys})"] if axes.row_keys else []
+        parts += [f"SELECT NULL, *, NULL FROM ({axes.column_keys})"] if axes.column_keys else []
+        query = with_relations(
+            {"_ml_long": "\nUNION ALL\n".join(parts)},
+            call(macro, "_ml_long", axes.row, axes.column, "_ml_value", **options),
+        )
+        between_rows = Axes("x", "y", "value", axes.row_keys, axes.row_keys, absent=np.nan)
+        shape = replace(axes, value="value") if macro == "ml_normalize" else between_rows
+        return replace(
+            self, sql=query, axes=shape, help=library.macros()[macro].help, caption="", draw=None, order=None
+        )
+
+    def normalize(self, method: str = "l2", axis: str | int | None = "row", value: str | None = None) -> "Result":
+        """Rescale by sum, l2, max, minmax or zscore, along each row, each column or all."""
+        return self._matrix_macro("ml_normalize", value, method=method, axis=axis)
+
+    def distances(self, distance: str = "euclidean", p: float = 2, value: str | None = None) -> "Result":
+        """The distance between every two rows of the matrix."""
+        return self._matrix_macro("ml_distances", value, distance=distance, p=p)
+
+    def neighbors(self, k: int = 10, value: str | None = None) -> "Result":
+        """Each row's k nearest others by cosine similarity."""
+        return self._matrix_macro("ml_neighbors", value, k=k)
+
+    def cluster(
+        self, distance: str = "euclidean", linkage: str = "ward.D2", p: float = 2, value: str | None = None
+    ) -> "Tree":
+        """A hierarchical clustering of the rows of the matrix."""
+        from mlsql import wide
+        from mlsql.tree import Tree
+        from mlsql.udfs import distances
+
+        cells, items, columns = wide.cells_by_name(self, self._axes(value))
+        if distance == "precomputed":
+            return Tree(self.engine, items, distances.precomputed(cells, items, columns), distance, linkage)
+        return Tree(self.engine, items, distances.condensed(cells.tocsr(), distance, p), distance, linkage)
 
     def save(self, name: str, replace: bool = False) -> None:
         """Store the rows as a table, where BI tools can read them with no Python."""
-        Catalog(self.engine).save(name, self.ordered().sql, replace)
+        with self.ordered().runnable() as query:
+            Catalog(self.engine).save(name, query, replace)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the rows, or their chart, to a file whose suffix picks the format."""

@@ -7,16 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlsql import limits
-from mlsql.arrays import to_numpy, whole
-from mlsql.engine import Engine
+from mlsql.arrays import is_number, to_numpy, whole
 from mlsql.errors import InputError, LimitError, one_of
 from mlsql.quoting import identifier
 
 if TYPE_CHECKING:
     import pandas as pd
-    from scipy.sparse import csr_matrix
+    from scipy.sparse import coo_matrix, csr_matrix
 
-    from mlsql.result import Axes
+    from mlsql.result import Axes, Result
 
 
 class SparseMatrix(NamedTuple):
@@ -25,13 +24,22 @@ class SparseMatrix(NamedTuple):
     columns: list[Any]
 
 
-def _keys(engine: Engine, query: str | None) -> pa.Array | None:
-    return None if query is None else whole(engine.arrow(query).column(0))
+class _Cells(NamedTuple):
+    rows: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+    row_keys: pa.Array
+    column_keys: pa.Array
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.row_keys), len(self.column_keys)
 
 
-def _places(column: pa.ChunkedArray, keys: pa.Array | None) -> tuple[np.ndarray, pa.Array]:
-    keys = column.unique().sort() if keys is None else keys
-    return to_numpy(pc.index_in(column, keys)), keys
+def _keys(result: "Result", axes: "Axes") -> list[pa.Array | None]:
+    return [
+        whole(result.engine.arrow(query).column(0)) if query else None for query in (axes.row_keys, axes.column_keys)
+    ]
 
 
 def _require_room(rows: pa.Array | None, columns: pa.Array | None) -> None:
@@ -42,45 +50,67 @@ def _require_room(rows: pa.Array | None, columns: pa.Array | None) -> None:
         )
 
 
-def _cells(
-    engine: Engine, query: str, axes: "Axes", is_dense: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, pa.Array, pa.Array]:
-    row_keys, column_keys = _keys(engine, axes.row_keys), _keys(engine, axes.column_keys)
-    if is_dense:
-        _require_room(row_keys, column_keys)
-    value = identifier(one_of("column", axes.value, engine.column_types(query))) if axes.value else "1::BIGINT"
-    cells = engine.arrow(f"SELECT {identifier(axes.row)}, {identifier(axes.column)}, {value} FROM ({query}\n)")
-    rows, row_keys = _places(cells.column(0), row_keys)
-    columns, column_keys = _places(cells.column(1), column_keys)
-    values = cells.column(2)
+def _cells(result: "Result", axes: "Axes", row_keys: pa.Array | None, column_keys: pa.Array | None) -> _Cells:
+    """The cells under the given keys, or under all that occur, in order."""
+    value = identifier(one_of("column", axes.value, result.columns)) if axes.value else "1::BIGINT"
+    rows, columns, values = result.select(f"{identifier(axes.row)}, {identifier(axes.column)}, {value}").arrow().columns
     if pa.types.is_decimal(values.type):
         values = values.cast(pa.float64())
-    if not (pa.types.is_integer(values.type) or pa.types.is_floating(values.type)):
+    if not is_number(values.type):
         raise InputError(f'Column "{axes.value}" holds {values.type}, and a matrix needs numbers.')
-    return rows, columns, to_numpy(values), row_keys, column_keys
+    keys = [
+        column.unique().sort() if given is None else given
+        for column, given in ((rows, row_keys), (columns, column_keys))
+    ]
+    places = pa.table(
+        [pc.index_in(rows, keys[0]), pc.index_in(columns, keys[1]), values], names=["row", "column", "value"]
+    )
+    if places["row"].null_count or places["column"].null_count:
+        places = places.filter(pc.and_(places["row"].is_valid(), places["column"].is_valid()))
+    return _Cells(to_numpy(places["row"]), to_numpy(places["column"]), to_numpy(places["value"]), *keys)
 
 
-def dense(engine: Engine, query: str, axes: "Axes") -> "pd.DataFrame":
+def array(
+    result: "Result", axes: "Axes", row_keys: pa.Array | None, column_keys: pa.Array | None
+) -> tuple[np.ndarray, _Cells]:
+    _require_room(row_keys, column_keys)
+    cells = _cells(result, axes, row_keys, column_keys)
+    _require_room(cells.row_keys, cells.column_keys)
+    is_written = np.zeros(cells.shape, bool)
+    is_written[cells.rows, cells.columns] = True
+    if np.count_nonzero(is_written) < len(cells.values):
+        raise InputError(f"Some pairs of {axes.row} and {axes.column} occur twice, so they make no matrix.")
+    has_gaps = np.isnan(axes.absent) and len(cells.values) < is_written.size
+    grid = np.full(cells.shape, np.nan) if has_gaps else np.zeros(cells.shape, cells.values.dtype)
+    grid[cells.rows, cells.columns] = cells.values
+    return grid, cells
+
+
+def frame(result: "Result", axes: "Axes") -> "pd.DataFrame":
     import pandas as pd
 
-    rows, columns, values, row_keys, column_keys = _cells(engine, query, axes, is_dense=True)
-    _require_room(row_keys, column_keys)
-    shape = len(row_keys), len(column_keys)
-    is_written = np.zeros(shape, bool)
-    is_written[rows, columns] = True
-    if np.count_nonzero(is_written) < len(values):
-        raise InputError(f"Some pairs of {axes.row} and {axes.column} occur twice, so they make no matrix.")
-    has_gaps = np.isnan(axes.absent) and len(values) < is_written.size
-    grid = np.full(shape, np.nan) if has_gaps else np.zeros(shape, values.dtype)
-    grid[rows, columns] = values
-    index, header = pd.Index(row_keys.to_pylist(), name=axes.row), pd.Index(column_keys.to_pylist(), name=axes.column)
-    return pd.DataFrame(grid, index, header, copy=False)
+    grid, cells = array(result, axes, *_keys(result, axes))
+    index = pd.Index(cells.row_keys.to_pylist(), name=axes.row)
+    return pd.DataFrame(grid, index, pd.Index(cells.column_keys.to_pylist(), name=axes.column), copy=False)
 
 
-def sparse(engine: Engine, query: str, axes: "Axes") -> SparseMatrix:
+def sparse(result: "Result", axes: "Axes") -> SparseMatrix:
     from scipy.sparse import csr_matrix
 
-    rows, columns, values, row_keys, column_keys = _cells(engine, query, axes, is_dense=False)
-    matrix = csr_matrix((values, (rows, columns)), shape=(len(row_keys), len(column_keys)))
+    cells = _cells(result, axes, *_keys(result, axes))
+    matrix = csr_matrix((cells.values, (cells.rows, cells.columns)), cells.shape)
     matrix.eliminate_zeros()
-    return SparseMatrix(matrix, row_keys.to_pylist(), column_keys.to_pylist())
+    return SparseMatrix(matrix, cells.row_keys.to_pylist(), cells.column_keys.to_pylist())
+
+
+def cells_by_name(result: "Result", axes: "Axes") -> "tuple[coo_matrix, list[Any], list[Any]]":
+    """The cells that are not NULL, with rows in name order, as the matrix macros take them."""
+    from scipy.sparse import coo_matrix
+
+    row_keys, column_keys = _keys(result, axes)
+    cells = _cells(result, axes, None if row_keys is None else row_keys.sort(), column_keys)
+    known = ~np.isnan(cells.values)
+    if np.isinf(cells.values).any():
+        raise InputError("A matrix must hold finite numbers, but one value is infinite.")
+    matrix = coo_matrix((cells.values[known], (cells.rows[known], cells.columns[known])), cells.shape)
+    return matrix, cells.row_keys.to_pylist(), cells.column_keys.to_pylist()

@@ -12,6 +12,8 @@ from mlsql.version import VERSION
 
 COMMANDS = {
     "profile": "labels",
+    "similarity": "similarity",
+    "cluster": "cluster",
     "load": "database",
     "query": "database",
     "list": "database",

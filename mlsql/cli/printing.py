@@ -34,7 +34,7 @@ def emit(result: Result, output: Output) -> None:
 def _print_file(result: Result, file_format: str) -> None:
     with tempfile.TemporaryDirectory(prefix="mlsql-") as folder:
         path = Path(folder, "rows")
-        files.write_rows(result.engine, result.ordered().sql, path, file_format)
+        files.write_rows(result, path, file_format)
         with path.open(encoding="utf-8", newline="") as rows:
             if sys.stdout.isatty():
                 sys.stdout.writelines(printable(line.rstrip("\n").expandtabs()) + "\n" for line in rows)

@@ -69,12 +69,13 @@ def _flattened(engine: Engine, query: str, guard_formulas: bool) -> str:
     return f"SELECT {', '.join(cells)} FROM (\n{query}\n)"
 
 
-def write_rows(engine: Engine, query: str, path: Path, file_format: str, guard_formulas: bool = True) -> None:
+def write_rows(result: "Result", path: Path, file_format: str, guard_formulas: bool = True) -> None:
     if file_format in _TEXT_LAYOUTS:
-        path.write_text(_TEXT_LAYOUTS[file_format](engine.arrow(query)) + "\n", "utf-8")
+        path.write_text(_TEXT_LAYOUTS[file_format](result.ordered().arrow()) + "\n", "utf-8")
         return
-    rows = _flattened(engine, query, guard_formulas) if file_format in ("csv", "tsv") else f"FROM (\n{query}\n)"
-    engine.run(f"COPY ({rows}) TO {literal(path)} ({_COPY_OPTIONS[file_format]})")
+    with result.ordered().runnable() as query:
+        rows = _flattened(result.engine, query, guard_formulas) if file_format in ("csv", "tsv") else query
+        result.engine.run(f"COPY (\n{rows}\n) TO {literal(path)} ({_COPY_OPTIONS[file_format]})")
 
 
 def write(result: "Result", path: str | os.PathLike[str], file_format: str | None = None) -> None:
@@ -82,4 +83,4 @@ def write(result: "Result", path: str | os.PathLike[str], file_format: str | Non
     if file_format is None or suffix in SUFFIXES:
         file_format = SUFFIXES[one_of("file suffix", suffix, SUFFIXES)]
     with replacing(path) as draft:
-        write_rows(result.engine, result.ordered().sql, draft, file_format)
+        write_rows(result, draft, file_format)

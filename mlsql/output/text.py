@@ -38,7 +38,7 @@ def _columns(rows: pa.Table, null: str) -> list[tuple[list[str], bool]]:
     ]
 
 
-def _padded(cells: list[str], to_right: bool, widest: int) -> list[str]:
+def padded_cells(cells: list[str], to_right: bool, widest: int) -> list[str]:
     cells = [cell if cell_len(cell) <= widest else set_cell_size(cell, widest - 1) + "…" for cell in cells]
     width = max(map(cell_len, cells))
     gaps = [" " * (width - cell_len(cell)) for cell in cells]
@@ -58,10 +58,10 @@ def paragraph(text: str, indent: str = "") -> str:
 def terminal_table(rows: pa.Table, caption: str = "", widest: int = _WIDEST_CELL) -> str:
     """Aligned columns. One row that is too wide for the terminal is listed downwards."""
     columns = _columns(rows, "NULL")
-    padded = [_padded(cells, to_right, widest) for cells, to_right in columns]
+    padded = [padded_cells(cells, to_right, widest) for cells, to_right in columns]
     if len(rows) == 1 and sum(cell_len(cells[0]) + 2 for cells in padded) > terminal_width():
-        names = _padded([cells[0] for cells, _ in columns], False, widest)
-        values = _padded([cells[1] for cells, _ in columns], all(right for _, right in columns), max(widest, 100))
+        names = padded_cells([cells[0] for cells, _ in columns], False, widest)
+        values = padded_cells([cells[1] for cells, _ in columns], all(right for _, right in columns), max(widest, 100))
         lines = [f"{name}  {value}" for name, value in zip(names, values, strict=True)]
     else:
         lines = ["  ".join(cells) for cells in zip(*padded, strict=True)]

@@ -27,3 +27,14 @@ CREATE MACRO _ml_xlog(x, y) AS CASE WHEN x = 0 THEN 0 ELSE x * _ml_ln(_ml_div(x,
 
 -- Sort by this and then by the name, and 2 comes before 10.
 CREATE MACRO _ml_number(txt) AS CASE WHEN regexp_full_match(txt, '-?[0-9]+(\.[0-9]+)?') THEN txt::DOUBLE END;
+
+CREATE MACRO _ml_finite(x) AS CASE WHEN isfinite(x) THEN x END;
+
+-- The complementary error function for x >= 0, by Chiarella and Reichel's trapezoid sum with step 1/2.
+CREATE MACRO _ml_erfc(x) AS CASE
+    WHEN x < 0.001 THEN 1 - 2 / sqrt(pi()) * (x - x ^ 3 / 3)
+    ELSE
+        x / pi() * exp(-x * x)
+        * (0.5 / (x * x) + list_sum(list_transform(range(1, 14), lambda k: exp(-k * k / 4) / (k * k / 4 + x * x))))
+        + CASE WHEN x < 2 * pi() THEN 2 / (1 - exp(4 * pi() * x)) ELSE 0 END
+END;

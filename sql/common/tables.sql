@@ -9,13 +9,16 @@ CREATE MACRO _ml_column(column_name, fallback := 'NULL') AS coalesce(_ml_quote_n
 
 CREATE MACRO _ml_is_list(anything) AS typeof(anything) LIKE '%]';
 
+-- The one group of a relation that has no `by`.
+CREATE MACRO _ml_whole() AS '_ml_whole'::ENUM('_ml_whole');
+
 -- The expression whose values are the groups: a constant, one column, or a struct of several.
 CREATE MACRO _ml_group_column(group_by) AS CASE
     WHEN _ml_is_list(group_by)
         THEN 'struct_pack(' || list_aggregate(
             list_transform(group_by::VARCHAR[], lambda part: _ml_quote_name(part)), 'string_agg', ', '
         ) || ')'
-    ELSE _ml_column(group_by, '''_ml_whole''::ENUM(''_ml_whole'')')
+    ELSE _ml_column(group_by, '_ml_whole()')
 END;
 
 -- Whether there are no groups. It is known from the type, so the branch that it rules out is never run.
@@ -62,9 +65,7 @@ SELECT NULL WHERE is_whole::BOOLEAN AND NOT EXISTS (FROM query_table(grouped_tbl
 -- The table's name if an option is sound, and otherwise an error that fires even when no row is read.
 CREATE MACRO _ml_require(tbl, is_sound, complaint) AS CASE WHEN is_sound THEN tbl ELSE error(complaint) END;
 
--- The rows of an internal macro that is chosen by name. Arguments arrive as text.
-CREATE MACRO _ml_call(macro_name, arguments) AS TABLE
-FROM query(
-    'FROM ' || macro_name || '('
-    || list_aggregate(list_transform(arguments, lambda argument: _ml_quote_text(argument)), 'string_agg', ', ') || ')'
-);
+-- The query, for `query`, that calls an internal macro chosen by name. Arguments arrive as text.
+CREATE MACRO _ml_call_text(macro_name, arguments) AS
+'FROM ' || macro_name || '('
+|| list_aggregate(list_transform(arguments, lambda argument: _ml_quote_text(argument)), 'string_agg', ', ') || ')';

@@ -25,7 +25,7 @@ _ml_members AS (
     WHERE amount > 0
 ),
 
-_ml_result AS (FROM _ml_call(statistic, ['_ml_sets', '_ml_names', '_ml_members']))
+_ml_result AS (FROM query(_ml_call_text(statistic, ['_ml_sets', '_ml_names', '_ml_members'])))
 
 FROM _ml_by('_ml_result', group_by);
 

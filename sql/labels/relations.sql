@@ -46,7 +46,9 @@ _ml_names AS (FROM _ml_label_names('_ml_pieces_named')),
 
 _ml_sets AS (FROM _ml_label_sets('_ml_cells', '_ml_pieces_named')),
 
-_ml_result AS (FROM _ml_call(statistic, ['_ml_sets', '_ml_names'] || options::VARCHAR[]))
+_ml_pairs AS (FROM _ml_cooccurrences('_ml_sets')),
+
+_ml_result AS (FROM query(_ml_call_text(statistic, ['_ml_sets', '_ml_names'] || options::VARCHAR[])))
 
 FROM _ml_by('_ml_result', group_by);
 
@@ -72,19 +74,18 @@ SELECT coalesce(list(label ORDER BY label_id), []) AS all_labels, count(*) AS la
 CREATE MACRO _ml_named(ids, all_labels) AS list_transform(ids, lambda id: all_labels[id]);
 
 -- The labels of each group with their frequencies: those that occur in it, and every declared one.
-CREATE MACRO _ml_label_frequencies(sets_tbl, names_tbl) AS TABLE
-WITH _ml_group_sizes AS MATERIALIZED (
-    SELECT grp, _ml_total(frequency) AS instances FROM query_table(sets_tbl) GROUP BY grp
+-- The input has rows of (grp, label_id, frequency) to add up, in which label 0 stands for all instances.
+CREATE MACRO _ml_frequencies_of(occurrences_tbl, names_tbl) AS TABLE
+WITH _ml_seen AS MATERIALIZED (
+    SELECT grp, label_id, _ml_total(frequency) AS frequency FROM query_table(occurrences_tbl) GROUP BY grp, label_id
 ),
 
-_ml_occurrences AS (
-    SELECT grp, unnest(label_ids) AS label_id, frequency FROM query_table(sets_tbl)
-    UNION ALL
-    SELECT grp, label_id, 0 FROM _ml_group_sizes, query_table(names_tbl) WHERE declared
-),
+_ml_group_sizes AS (SELECT grp, frequency AS instances FROM _ml_seen WHERE label_id = 0),
 
 _ml_label_totals AS (
-    SELECT grp, label_id, _ml_total(frequency) AS frequency FROM _ml_occurrences GROUP BY grp, label_id
+    SELECT grp, label_id, max(frequency) AS frequency
+    FROM (FROM _ml_seen UNION ALL SELECT grp, label_id, 0 FROM _ml_group_sizes, query_table(names_tbl) WHERE declared)
+    GROUP BY grp, label_id
 )
 
 SELECT
@@ -97,6 +98,15 @@ SELECT
 FROM _ml_label_totals AS totals
 INNER JOIN query_table(names_tbl) USING (label_id)
 INNER JOIN _ml_few('_ml_group_sizes') AS sizes ON totals.grp IS NOT DISTINCT FROM sizes.grp;
+
+CREATE MACRO _ml_label_frequencies(sets_tbl, names_tbl) AS TABLE
+WITH _ml_occurrences AS (
+    SELECT grp, unnest(label_ids) AS label_id, frequency FROM query_table(sets_tbl)
+    UNION ALL
+    SELECT grp, 0, frequency FROM query_table(sets_tbl)
+)
+
+FROM _ml_frequencies_of('_ml_occurrences', names_tbl);
 
 CREATE MACRO _ml_distinct_sets(sets_tbl) AS TABLE
 SELECT grp, label_ids, _ml_total(frequency) AS frequency FROM query_table(sets_tbl) GROUP BY grp, label_ids;

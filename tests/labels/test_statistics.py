@@ -124,3 +124,10 @@ def test_indicator_round_trip(recipes):
     assert_same_rows(mlsql.load_labels(matrix, label_names=names).labelsets(), recipes.labelsets())
     assert (recipes.instance_labels().matrix().to_numpy() == matrix.toarray()).all()
     assert recipes.filter("id > 200").indicator()[0].toarray().tolist() == matrix[200:].toarray().tolist()
+
+
+def test_macros_can_read_views_that_use_macros(db):
+    db.load_labels([["a", "b"], ["a"]])
+    db.sql("CREATE VIEW sets AS FROM ml_labelsets('ml_data.instances', 'labels')")
+    for source in ("'ml_data.labelsets'", "'sets'"):
+        assert column(db.sql(f"FROM ml_label_stats({source}, 'labels', weight := 'frequency')"), "frequency") == [2, 1]

@@ -1,0 +1,71 @@
+"""How a label dataset's base tables become the relations, and the matrices, that its statistics read."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from mlsql.arrays import to_numpy, whole
+from mlsql.dataset import By, Dataset
+from mlsql.quoting import call, with_relations
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+
+class LabelRows(Dataset):
+    ROWS, KEY = "_instances", "instance_id"
+
+    def _all_rows(self) -> str:
+        if not self.settings.get("has_sparse_features"):
+            return super()._all_rows()
+        return f"(SELECT * EXCLUDE (_features), map_from_entries(_features) AS features FROM {super()._all_rows()})"
+
+    def _filterable_rows(self) -> str:
+        stored = {
+            "_ml_all_sets": f"FROM {self._table('_labelsets')}",
+            "_ml_all_names": f"FROM {self._table('_labels')}",
+        }
+        named = with_relations(stored, call("_ml_named_sets", *stored))
+        return f"{self._all_rows()} LEFT JOIN ({named}) USING (_set_id)"
+
+    def _relations(self, by: By = None) -> dict[str, str]:
+        weight = self._weight_column()
+        return {
+            "_ml_rows": self._rows(),
+            "_ml_labelsets": f"FROM {self._table('_labelsets')}",
+            "_ml_names": f"FROM {self._table('_labels')}",
+            "_ml_sets": call("_ml_stored_sets", "_ml_rows", "_ml_labelsets", weight, by),
+            "_ml_members": call("_ml_stored_members", "_ml_rows", weight, by),
+        }
+
+    def _label_order(self) -> str:
+        """The query for the labels of this dataset or slice, in their order."""
+        if not self._conditions and not self._weight_column():
+            return f"SELECT label FROM {self._table('_labels')} ORDER BY label_id"
+        frequencies = call("_ml_label_frequencies", "_ml_sets", "_ml_names")
+        return with_relations(self._relations(), f"SELECT label {frequencies} ORDER BY label_id")
+
+    def label_names(self) -> list[str]:
+        """The labels, in their order."""
+        return [label for (label,) in self._engine.rows(self._label_order())]
+
+    def _set_matrix(self) -> "tuple[csr_matrix, np.ndarray]":
+        """A 0/1 matrix of the stored labelsets by label id, and the row that each labelset id has in it."""
+        from scipy.sparse import csr_matrix
+
+        sets = self._engine.arrow(f"FROM {self._table('_labelsets')}")
+        ids, set_ids = whole(sets["label_ids"]), to_numpy(sets["set_id"])
+        codes, width = to_numpy(ids.flatten()), 1 + self._engine.value(f"SELECT count(*) FROM {self._table('_labels')}")
+        places = np.zeros(set_ids.max(initial=0) + 1, np.int64)
+        places[set_ids] = np.arange(len(sets))
+        return csr_matrix((np.ones(len(codes), np.int8), codes, to_numpy(ids.offsets)), (len(sets), width)), places
+
+    def _weighted_sets(self) -> "tuple[csr_matrix, np.ndarray]":
+        """The same matrix, and the frequency of each of its rows."""
+        (sets, places), weight = self._set_matrix(), self._weight_column()
+        totals, kind = np.zeros(sets.shape[0]), np.dtype(np.int64)
+        for batch in self._engine.batches(f"SELECT _set_id, {weight or 'NULL'} FROM ({self._rows()})", 1 << 22):
+            weights = to_numpy(batch[1]) if weight else None
+            kind = kind if weights is None else weights.dtype
+            totals += np.bincount(places[to_numpy(batch[0])], weights, len(totals))
+        return sets, totals.astype(kind)

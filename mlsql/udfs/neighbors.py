@@ -1,0 +1,36 @@
+"""Nearest neighbours by cosine, in memory that grows with rows × k."""
+
+import os
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sparse_dot_topn import sp_matmul_topn
+
+from mlsql.errors import InputError
+
+_DIGITS = 12  # similarities that agree this far are tied
+
+
+def unit_rows(matrix: csr_matrix) -> csr_matrix:
+    matrix.eliminate_zeros()
+    lengths = np.sqrt(np.asarray(matrix.multiply(matrix).sum(axis=1)).ravel())
+    return csr_matrix(
+        (matrix.data / np.repeat(lengths, np.diff(matrix.indptr)), matrix.indices, matrix.indptr), matrix.shape
+    )
+
+
+def neighbors(matrix: csr_matrix, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Rows, their neighbours, the similarities, and ranks from 1."""
+    if not isinstance(k, int) or k < 1:
+        raise InputError(f"k must be a whole number, 1 or more, not {k}.")
+    if not matrix.nnz:
+        return (np.empty(0),) * 4
+    unit = unit_rows(matrix)
+    threshold = -2.0 if unit.data.min() < 0 else None
+    best = sp_matmul_topn(unit, unit.T.tocsr(), min(k + 1, unit.shape[0]), threshold, n_threads=os.cpu_count()).tocoo()
+    is_other = best.row != best.col
+    rows, others, values = best.row[is_other], best.col[is_other], np.clip(best.data[is_other], -1, 1)
+    order = np.lexsort((others, -values.round(_DIGITS), rows))
+    ranks = np.arange(len(rows)) - np.searchsorted(rows, rows) + 1
+    kept = order[ranks <= k]
+    return rows[kept], others[kept], values[kept], ranks[ranks <= k]
