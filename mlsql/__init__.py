@@ -4,6 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from mlsql.corpus import Corpus
 from mlsql.database import Database, connect
 from mlsql.errors import DatabaseError, Error, InputError, LimitError, one_of
 from mlsql.labels import LabelDataset
@@ -11,6 +12,7 @@ from mlsql.result import Result
 from mlsql.version import VERSION as __version__
 
 __all__ = [
+    "Corpus",
     "Database",
     "DatabaseError",
     "Error",
@@ -20,6 +22,7 @@ __all__ = [
     "Result",
     "__version__",
     "connect",
+    "load_corpus",
     "load_labels",
     "sample",
 ]
@@ -30,6 +33,11 @@ _SAMPLES = {"recipes": "recipes.csv", "documents": "documents", "iris": "iris.cs
 def sample(name: str) -> Path:
     """The path of a bundled sample: recipes, documents or iris."""
     return Path(str(files("mlsql.datasets") / _SAMPLES[one_of("sample", name, _SAMPLES)]))
+
+
+def load_corpus(source: Any, text: str | None = None, **options: Any) -> Corpus:
+    """Load documents into an in-memory database of their own."""
+    return connect().load_corpus(source, text, **options)
 
 
 def load_labels(source: Any, labels: Any = None, **options: Any) -> LabelDataset:

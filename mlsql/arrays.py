@@ -111,12 +111,16 @@ class CodedLists(NamedTuple):
     def where(self, keep: np.ndarray) -> "CodedLists":
         return CodedLists(offsets_of(keep)[self.offsets], self.codes[keep], self.names)
 
-    def as_sets(self) -> "CodedLists":
-        """Each list sorted by code, without repeats. One sort of (list, code) keys does them all."""
+    def keys(self) -> tuple[np.ndarray, int]:
+        """Each (list, code) as one integer, and the bits that the code takes. One sort of them sorts every list."""
         count, shift = len(self.offsets) - 1, len(self.names).bit_length()
         kind = np.uint32 if count << shift < 1 << 32 else np.uint64
         keys: np.ndarray = np.repeat(np.arange(0, count << shift, 1 << shift, dtype=kind), np.diff(self.offsets))
-        np.bitwise_or(keys, self.codes, out=keys, dtype=kind, casting="unsafe")
+        return np.bitwise_or(keys, self.codes, out=keys, dtype=kind, casting="unsafe"), shift
+
+    def as_sets(self) -> "CodedLists":
+        """Each list sorted by code, without repeats."""
+        (keys, shift), count = self.keys(), len(self.offsets) - 1
         if (keys[1:] > keys[:-1]).all():
             return self
         keys.sort()

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from mlsql import library, opening, udfs
 from mlsql.catalog import Catalog, Entry, plain_name
+from mlsql.corpus import Corpus
 from mlsql.dataset import Dataset
 from mlsql.engine import Engine
 from mlsql.errors import DatabaseError, InputError, one_of, suggestion
@@ -21,7 +22,7 @@ from mlsql.readers.sources import default_name
 from mlsql.result import Result
 
 Kind = TypeVar("Kind", bound=Dataset)
-_KINDS: dict[str, type[Dataset]] = {kind.KIND: kind for kind in (LabelDataset,)}
+_KINDS: dict[str, type[Dataset]] = {kind.KIND: kind for kind in (LabelDataset, Corpus)}
 _LOOKS_AT_CATALOG = re.compile(
     r"duckdb_|information_schema|pg_|sqlite_|\b(show|export|database|use|search_path|query\w*|pragma|getvariable)\b"
 )
@@ -40,6 +41,7 @@ class Database:
         self.engine = Engine(connection, temporary_macros=not is_private)
         self.catalog = Catalog(self.engine)
         self.own_measures: list[Measure] = []
+        self.tokenizers: dict[str, Callable[..., Any] | None] = {}  # functions cannot be stored with their corpora
         if not is_private:
             self._open_stored()
         if not is_owned:
@@ -181,6 +183,21 @@ class Database:
     ) -> LabelDataset:
         """Load a multi-label dataset from files, a data frame, a table, a matrix or a list of label lists."""
         return self.store(LabelDataset, source, name, {"labels": labels, **options}, replace, append)
+
+    def load_corpus(
+        self,
+        source: Any,
+        text: str | None = None,
+        *,
+        name: str | None = None,
+        replace: bool = False,
+        append: bool = False,
+        **options: Any,
+    ) -> Corpus:
+        """Load documents from a folder, a glob, a text column, a list of strings, or (document, term, count) rows."""
+        corpus = self.store(Corpus, source, name, {"text": text, **options}, replace, append)
+        self.tokenizers[corpus.name] = options["tokenizer"] if callable(options.get("tokenizer")) else None
+        return corpus
 
     def register_measure(
         self, name: str, function: Callable[..., Any], kind: str = "similarity", maximum: float | None = None

@@ -1,12 +1,14 @@
 """How a label dataset's base tables become the relations, and the matrices, that its statistics read."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mlsql.arrays import to_numpy, whole
 from mlsql.dataset import By, Dataset
-from mlsql.quoting import call, with_relations
+from mlsql.errors import InputError, listing, one_of
+from mlsql.quoting import Inlined, call, with_relations
+from mlsql.result import Result
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -31,12 +33,24 @@ class LabelRows(Dataset):
     def _relations(self, by: By = None) -> dict[str, str]:
         weight = self._weight_column()
         return {
-            "_ml_rows": self._rows(),
+            "_ml_rows": Inlined(self._rows()),
             "_ml_labelsets": f"FROM {self._table('_labelsets')}",
             "_ml_names": f"FROM {self._table('_labels')}",
             "_ml_sets": call("_ml_stored_sets", "_ml_rows", "_ml_labelsets", weight, by),
             "_ml_members": call("_ml_stored_members", "_ml_rows", weight, by),
         }
+
+    def _text_column(self, text: str | None) -> str:
+        name = text or self.settings.get("text_column")
+        if name is None:
+            raise InputError(
+                f"Name the column of text with text=. The columns are {listing(self.columns()) or 'none'}."
+            )
+        return one_of("column", name, self.columns())
+
+    def _on_instances(self, macro: str, *arguments: object, **form: Any) -> Result:
+        labelled = Inlined(call("_ml_instances", "_ml_rows", "_ml_labelsets", "_ml_names"))
+        return self._result(self._relations() | {"_ml_listed": labelled}, macro, "_ml_listed", *arguments, **form)
 
     def _label_order(self) -> str:
         """The query for the labels of this dataset or slice, in their order."""

@@ -20,6 +20,7 @@ class LabelDataset(LabelPairs):
         "summary", "label_stats", "labelsets", "unique_labelsets", "label_count_histogram",
         "instance_label_counts", "instance_labels", "instances", "contingency", "similarity", "concurrence",
     )  # fmt: skip
+    TEXT_VIEWS = ("label_terms",)
     load = staticmethod(load_labels)
 
     def _statistic(self, macro: str, by: By, *options: object, **form: Any) -> Result:
@@ -61,6 +62,13 @@ class LabelDataset(LabelPairs):
         return self._result(
             self._relations(), "_ml_instances", "_ml_rows", "_ml_labelsets", "_ml_names", order="instance_id"
         )
+
+    def view_names(self) -> list[str]:
+        return [*self.VIEWS, *(self.TEXT_VIEWS if "text_column" in self.settings else ())]
+
+    def label_terms(self, text: str | None = None, k: int = 10) -> Result:
+        """The k terms of a text column that are most typical of each label."""
+        return self._on_instances("_ml_label_terms", self._text_column(text), self._weight_column(), k)
 
     def indicator(self) -> "tuple[csr_matrix, list[str]]":
         """A sparse 0/1 matrix with a row for each instance, in the source's order, and its columns' labels."""

@@ -63,6 +63,13 @@ def prose(help_text: str) -> str:
     return " ".join(help_text.split("\n\n")[0].split())
 
 
+def _reading_source_first(body: str) -> str:
+    """Binds the user's table outside the internal macros. It may be a view that calls them too, which DuckDB would
+    otherwise take for recursion."""
+    query = re.sub(r"\btbl\b", "'_ml_source'", body.removeprefix("TABLE"))
+    return f"TABLE\nWITH _ml_source AS NOT MATERIALIZED (FROM query(_ml_from_text(tbl)))\nFROM ({query}\n)"
+
+
 @cache
 def _written_macros() -> list[Macro]:
     """The macros as the files have them. Help is the comment above a macro, or else its file's header."""
@@ -73,6 +80,8 @@ def _written_macros() -> list[Macro]:
             header = _HEADER.findall(text)[0]
             for comment, name, parameters, body in _DEFINITION.findall(text):
                 code, help_text = _COMMENT_LINE.sub("", body).strip(), _uncommented(comment or header)
+                if name.startswith("ml_") and parameters.lstrip().startswith("tbl"):
+                    code = _reading_source_first(code)
                 found.append(Macro(name, " ".join(parameters.split()), code, help_text, family.name, file.name))
     return found
 

@@ -11,6 +11,10 @@ class Sql(str):
     """Text that is already SQL, and is passed on unquoted."""
 
 
+class Inlined(str):
+    """A relation's query that is cheaper to run again wherever it is read than to hold in memory."""
+
+
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""').replace("\0", "") + '"'
 
@@ -41,5 +45,7 @@ def call(macro: str, *arguments: object, **options: object) -> Sql:
 
 def with_relations(relations: Mapping[str, str], query: str) -> Sql:
     """The query, preceded by the named relations that it reads."""
-    definitions = ",\n".join(f"{name} AS ({body})" for name, body in relations.items())
+    definitions = ",\n".join(
+        f"{name} AS {'NOT MATERIALIZED ' * isinstance(body, Inlined)}({body})" for name, body in relations.items()
+    )
     return Sql(f"WITH {definitions}\n{query}" if relations else query)

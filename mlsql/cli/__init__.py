@@ -13,6 +13,7 @@ from mlsql.version import VERSION
 COMMANDS = {
     "profile": "labels",
     "similarity": "similarity",
+    "tfidf": "text",
     "cluster": "cluster",
     "load": "database",
     "query": "database",

@@ -4,9 +4,11 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from mlsql.cli.options import Choice, Labels, Output, Reading, Resources, Source, merged, open_dataset
+from mlsql.cli.kinds import open_any
+from mlsql.cli.options import Choice, Labels, Output, Reading, Resources, Source
 from mlsql.cli.printing import emit
-from mlsql.errors import counted
+from mlsql.cli.text import Texts, Weighting
+from mlsql.errors import InputError, counted
 from mlsql.output.text import paragraph
 from mlsql.tree import Tree
 
@@ -29,15 +31,25 @@ def cluster_command(
     ] = None,
     height: Annotated[float | None, Parameter(help="Cut at this height instead.")] = None,
     show: Annotated[Literal["cut", "merges", "silhouette", "newick"] | None, Parameter(help="Print one thing.")] = None,
+    items: Annotated[Literal["documents", "terms"] | None, Parameter(help="What to cluster in a corpus.")] = None,
+    p: Annotated[float | None, Parameter(help="Minkowski's power.")] = None,
     labels: Labels = Labels(),
+    weighting: Weighting = Weighting(),
+    texts: Texts = Texts(),
     reading: Reading = Reading(),
     choice: Choice = Choice(),
     output: Output = Output(),
     resources: Resources = Resources(),
 ) -> None:
     """Cluster the labels of a dataset, or the documents of a corpus, and print the tree and a cut."""
-    choices = {name: value for name, value in {"distance": distance, "linkage": linkage}.items() if value}
-    tree = open_dataset("labels", source, choice, resources, merged(labels, reading)).cluster(**choices)
+    dataset = open_any(source, {"labels": [labels], "corpus": [texts, weighting]}, reading, choice, resources)
+    for_corpus = {"items": items, "p": p, **weighting.given()}
+    choices = {name: value for name, value in {"distance": distance, "linkage": linkage, **for_corpus}.items() if value}
+    if dataset.KIND == "labels" and (stray := [name for name in choices if name in for_corpus]):
+        raise InputError(
+            f"--{stray[0]} is for a corpus, and this is a label dataset. To read a column of text, pass --text."
+        )
+    tree = dataset.cluster(**choices)
     is_chosen = k is None and height is None
     if show == "newick":
         print(tree.newick())

@@ -13,6 +13,7 @@ import mlsql
 from mlsql import library, opening
 from mlsql.cli.options import Labels, Output, Reading, Resources, Source, merged
 from mlsql.cli.printing import emit
+from mlsql.cli.text import Texts
 from mlsql.database import Database, connect
 from mlsql.errors import DatabaseError, InputError, counted
 from mlsql.messages import note
@@ -54,6 +55,18 @@ def _load(kind: str, sources: tuple[str, ...], storing: Storing, resources: Reso
             f"{storing.db} now holds {counted(dataset.row_count(), 'row')} in {dataset.schema}. Try: "
             f"FROM {dataset.schema}.summary"
         )
+
+
+@load_command.command(name="corpus")
+def load_corpus(
+    *sources: Source,
+    storing: Storing,
+    texts: Texts = Texts(),
+    reading: Reading = Reading(),
+    resources: Resources = Resources(),
+) -> None:
+    """Store a corpus."""
+    _load("corpus", sources, storing, resources, merged(texts, reading))
 
 
 @load_command.command(name="labels")

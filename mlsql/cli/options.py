@@ -46,6 +46,7 @@ class Labels(LabelCells):
     labels: Annotated[
         str | None, Parameter(help="The label column, or 0/1 columns as A,B,C or FIRST..LAST or 'tag_*'.")
     ] = None
+    text_column: Annotated[str | None, Parameter(help="The column of text, for label_terms and duplicates.")] = None
     long: Annotated[bool | None, Parameter(help="Each row holds one label of the instance named by --id.")] = None
     xml: Annotated[str | None, Parameter(help="MULAN's list of labels, if it is not beside the ARFF file.")] = None
 
@@ -92,10 +93,13 @@ def stored_dataset(database: Database, kinds: tuple[str, ...], name: str | None)
     return dataset
 
 
-def open_dataset(kind: str, source: Any, choice: Choice, resources: Resources, options: dict[str, Any]) -> Any:
+def open_dataset(
+    kind: str | tuple[str, ...], source: Any, choice: Choice, resources: Resources, options: dict[str, Any]
+) -> Any:
     """The dataset that a command works on: stored in a database, or loaded into memory for the occasion."""
     if opening.is_database(source):
-        dataset = stored_dataset(connect(source, read_only=True, **resources.given()), (kind,), choice.name)
+        kinds = (kind,) if isinstance(kind, str) else kind
+        dataset = stored_dataset(connect(source, read_only=True, **resources.given()), kinds, choice.name)
     else:
         dataset = getattr(connect(**resources.given()), f"load_{kind}")(source, name=choice.name, **options)
     return dataset.filter(choice.filter) if choice.filter else dataset

@@ -15,6 +15,7 @@ from mlsql.loading.options import LabelCellOptions, as_spec
 from mlsql.loading.writer import TableWriter, id_values, other_columns, weight_values
 from mlsql.messages import note, progress
 from mlsql.parallel import ordered_map
+from mlsql.readers.documents import prose_columns
 from mlsql.readers.label_columns import USUAL_NAMES, LabelColumns, chosen_labels, infer_labels
 from mlsql.readers.sources import open_tables
 from mlsql.readers.table import SPARSE_FEATURES, Table
@@ -25,6 +26,7 @@ _RESERVED = ("instance_id", "labels", "_set_id", "_weight")
 @dataclass
 class LabelOptions(LabelCellOptions):
     labels: str | Sequence[str] | None = None
+    text_column: str | None = None
     long: bool = False
     xml: str | None = None
 
@@ -107,6 +109,13 @@ class _LabelLoad:
             self.next_number += len(reduced.which)
         if table.features is not None and SPARSE_FEATURES in table.columns:
             self.entry.settings["has_sparse_features"] = True
+        texts = (
+            [table.column(options.text_column, "text-column")]
+            if options.text_column
+            else prose_columns(table, list(used))
+        )
+        if len(texts) == 1 and texts[0].lower() not in _RESERVED:
+            self.entry.settings.setdefault("text_column", texts[0])
         roles = bool(key) + bool(weight)
         features = len(table.columns) - len(used - {None}) if table.features is None else table.features - roles
         self.entry.settings["features"] = max(features, self.entry.settings.get("features", 0))

@@ -50,9 +50,9 @@ def terminal_width() -> int:
 
 
 def paragraph(text: str, indent: str = "") -> str:
-    return textwrap.fill(
-        printable(text), min(terminal_width(), 120), initial_indent=indent, subsequent_indent=" " * len(indent)
-    )
+    lead, width = printable(indent), max(40, min(terminal_width(), 120))
+    hanging = " " * min(cell_len(lead), 24)
+    return textwrap.fill(printable(text), width, initial_indent=lead, subsequent_indent=hanging, break_long_words=False)
 
 
 def terminal_table(rows: pa.Table, caption: str = "", widest: int = _WIDEST_CELL) -> str:

@@ -58,12 +58,16 @@ class File:
         self.path = Path(copy.name)
         return copy
 
+    def size(self) -> int:
+        with read_errors(self.name):
+            return self.path.stat().st_size
+
     def start(self) -> bytes:
         with read_errors(self.name), self.path.open("rb") as file:
             return file.read(8)
 
     def check_expansion(self, expanded: int) -> None:
-        allowed = max(limits.EXPANDED_BYTES, limits.EXPANSION_RATIO * self.path.stat().st_size)
+        allowed = max(limits.EXPANDED_BYTES, limits.EXPANSION_RATIO * self.size())
         if expanded > allowed:
             raise LimitError(
                 f"{self.name} expands to more than {allowed >> 20:,} MB, over {limits.EXPANSION_RATIO} times its "
@@ -112,17 +116,29 @@ def encoding_of(data: bytes, named: str | None) -> str:
             return codecs.lookup(named).name
         except LookupError:
             raise InputError(f'Unknown encoding "{named}". Try utf-8, cp1252, utf-16 or cp932.') from None
+    return codecs.lookup(_detect(data) or "utf-8").name.replace("ascii", "utf-8")
+
+
+def _detect(data: bytes) -> str | None:
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
-    return codecs.lookup(found["encoding"] or "utf-8").name.replace("ascii", "utf-8")
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+
+
+def read_texts(files: list[File], encoding: str | None) -> list[str]:
+    """Whole files as text, each in its own encoding. One look at them all settles the usual case, UTF-8."""
+    contents = [b"".join(file.blocks()) for file in files]
+    if not encoding and len(files) > 1 and _detect(b"\n".join(contents)) in ("ascii", "utf-8"):
+        encoding = "utf-8"
+    texts = []
+    for file, data in zip(files, contents, strict=True):
+        with read_errors(file.name):
+            texts.append(data.decode(encoding_of(data[:_BLOCK_BYTES], encoding)).removeprefix("\ufeff"))
+    return texts
 
 
 def read_text(file: File, encoding: str | None) -> str:
-    """A whole file as text."""
-    data = b"".join(file.blocks())
-    with read_errors(file.name):
-        return data.decode(encoding_of(data[:_BLOCK_BYTES], encoding)).removeprefix("\ufeff")
+    return read_texts([file], encoding)[0]
 
 
 class TextFile:
@@ -147,7 +163,7 @@ class TextFile:
                     copy.write(decoder.decode(block).replace(line_end, "\n").encode())
                 decoder.decode(b"", final=True)
                 copy.flush()
-        self.size = len(self.head) if self._is_small else self._copy.path.stat().st_size
+        self.size = len(self.head) if self._is_small else self._copy.size()
 
     def open(self, offset: int = 0) -> pa.NativeFile:
         if self._is_small:

@@ -20,6 +20,7 @@ from mlsql.readers.table import BATCH_ROWS, ReadOptions, Table
 
 TABLE_SUFFIXES = (".arff", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods")
 _ARFF_START = re.compile(rb"(\s|%.*\n)*+@(relation|attribute)", re.IGNORECASE)
+_FASTTEXT_MARK = re.compile(rb"(^|\s)__label__")
 _LIBSVM_START = re.compile(rb"(\s|#.*\n)*+(\d+ \d+ \d+[ \r]*\n|([^\s:]*\s*\n)*+[^\s:]*[ \t]+\w+:[-+.\d]\S*(\s|$))")
 
 
@@ -52,15 +53,21 @@ def files_in(source: Any) -> list[Path]:
     found = []
     for pattern in source if is_path_list(source) else [source]:
         for path in matching_paths(pattern):
-            inside = [file for file in sorted(path.rglob("*")) if _is_table_file(file)] if path.is_dir() else [path]
+            inside = [file for file in sorted(path.rglob("*")) if is_table_file(file)] if path.is_dir() else [path]
             if not inside:
                 raise InputError(f"The folder {path} holds no table file ({', '.join(TABLE_SUFFIXES[:7])}, …).")
             found += inside
     return found
 
 
-def _is_table_file(path: Path) -> bool:
+def is_table_file(path: Path) -> bool:
     return path.is_file() and path.name[0] not in "._~" and File(path).suffix in TABLE_SUFFIXES
+
+
+def is_label_file(file: File) -> bool:
+    """Whether a file is in one of the label formats that have no suffix of their own."""
+    head = next(file.blocks(), b"")[: 1 << 16]
+    return bool(_ARFF_START.match(head) or _FASTTEXT_MARK.search(head) or _LIBSVM_START.match(head))
 
 
 def read_file(file: File, options: ReadOptions) -> Table:
@@ -86,7 +93,7 @@ def read_file(file: File, options: ReadOptions) -> Table:
         from mlsql.readers.json_files import read_json
 
         return read_json(text)
-    if is_open and re.search(rb"(^|\s)__label__", head):
+    if is_open and _FASTTEXT_MARK.search(head):
         from mlsql.readers.line_formats import read_fasttext
 
         return read_fasttext(text)
@@ -108,7 +115,7 @@ def spooled(name: str, reader: pa.RecordBatchReader) -> Table:
     return Table.of(name, reader.schema.empty_table()) if sample is None else Table(name, sample, lambda _: iter(spool))
 
 
-def _database_table(engine: Engine, name: str) -> Table | None:
+def database_table(engine: Engine, name: str) -> Table | None:
     if os.path.exists(name) or not re.fullmatch(r'[\w ."]+', name) or name.lower().endswith(TABLE_SUFFIXES):
         return None
     query = f"FROM query_table({literal(name)})"
@@ -125,7 +132,7 @@ def open_tables(source: Any, options: ReadOptions, engine: Engine) -> Iterator[T
     """One table for each file of a source, opened as it is needed."""
     if isinstance(source, Table):
         yield source
-    elif isinstance(source, str) and (table := _database_table(engine, source)):
+    elif isinstance(source, str) and (table := database_table(engine, source)):
         yield table
     elif is_path(source) or is_path_list(source):
         for path in files_in(source):

@@ -68,7 +68,7 @@ def cut(merges: np.ndarray, k: int | None, height: float | None) -> np.ndarray:
             raise InputError(
                 "This tree's heights do not only rise, as can happen with centroid and median linkage. Cut it by k."
             )
-        return clusters(merges, count - np.count_nonzero(heights <= height * (1 + 1e-14)))  # type: ignore[operator]
+        return clusters(merges, count - int(np.count_nonzero(heights * (1 - 1e-14) <= np.float64(height))))
     if k != int(k) or not 1 <= k <= count:
         raise InputError(f"k must be a whole number from 1 to {count}, the number of items, not {k}.")
     k = int(k)

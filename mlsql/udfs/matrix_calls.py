@@ -50,7 +50,8 @@ def _run(operation: str, options: dict[str, Any], cells: coo_matrix, names: list
         condensed = distances.condensed(cells.tocsr(), options["distance"], options["p"])
     merges = linkage.cluster(condensed, options["linkage"], names, options["distance"])
     if operation == "hclust":
-        return Rows(*linkage.children(merges).T, merges[:, 2], merges[:, 3])
+        left, right = linkage.children(merges).T
+        return Rows(left, right, merges[:, 2], merges[:, 3])
     return Rows(np.arange(count), n=linkage.cut(merges, options["k"], options["height"]))
 
 

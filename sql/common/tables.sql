@@ -38,12 +38,11 @@ END;
 CREATE MACRO _ml_weight_column(column_name) AS
 coalesce('_ml_weight(' || _ml_quote_name(column_name::VARCHAR) || ')', '1::BIGINT');
 
--- Chosen expressions over a table, view, CTE or file. DuckDB 1.5's query_table refuses relative paths.
-CREATE MACRO _ml_select(tbl, select_list) AS TABLE
-FROM query(
-    'SELECT ' || select_list || ' FROM '
-    || CASE WHEN regexp_matches(tbl, '^\.\.?/') THEN _ml_quote_text(tbl) ELSE 'query_table(' || _ml_quote_text(tbl) || ')' END
-);
+-- The query for a table, view, CTE or file. DuckDB 1.5's query_table refuses relative paths.
+CREATE MACRO _ml_from_text(tbl) AS
+'FROM ' || CASE WHEN regexp_matches(tbl, '^\.\.?/') THEN _ml_quote_text(tbl) ELSE 'query_table(' || _ml_quote_text(tbl) || ')' END;
+
+CREATE MACRO _ml_select(tbl, select_list) AS TABLE FROM query('SELECT ' || select_list || ' ' || _ml_from_text(tbl));
 
 CREATE MACRO _ml_describe(tbl) AS TABLE
 FROM query('FROM (DESCRIBE FROM _ml_select(' || _ml_quote_text(tbl) || ', ''*''))');

@@ -84,7 +84,11 @@ _ml_group_sizes AS (SELECT grp, frequency AS instances FROM _ml_seen WHERE label
 
 _ml_label_totals AS (
     SELECT grp, label_id, max(frequency) AS frequency
-    FROM (FROM _ml_seen UNION ALL SELECT grp, label_id, 0 FROM _ml_group_sizes, query_table(names_tbl) WHERE declared)
+    FROM (
+        FROM _ml_seen
+        UNION ALL
+        SELECT grp, label_id, 0 FROM _ml_group_sizes, query_table(names_tbl) WHERE declared
+    )
     GROUP BY grp, label_id
 )
 

@@ -91,5 +91,9 @@ _ml_strangers AS (
 )
 
 SELECT grp, x_id, y_id, a
-FROM (FROM _ml_best_met UNION ALL BY NAME FROM _ml_strangers)
+FROM (
+    FROM _ml_best_met
+    UNION ALL BY NAME
+    FROM _ml_strangers
+)
 QUALIFY row_number() OVER (PARTITION BY grp, x_id ORDER BY remoteness, y_rank) <= top_k::INTEGER;
