@@ -34,6 +34,7 @@ class Corpus(Dataset):
         "tfidf",
         "top_terms",
         "lexical_diversity",
+        "findings",
     )
 
     @staticmethod
@@ -117,6 +118,10 @@ class Corpus(Dataset):
     def lexical_diversity(self) -> Result:
         """Each document's type-token ratio and Yule's K."""
         return self._statistic("_ml_lexical_diversity")
+
+    def findings(self) -> Result:
+        """Empty and repeated documents, in plain words: each finding's number, and what to do."""
+        return self._statistic("_ml_corpus_findings")
 
     def keyness(self, by: By) -> Result:
         """The terms that set each value of a document column apart from the rest."""

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -20,6 +20,9 @@ from mlsql.measures import Measure, names_by_kind
 from mlsql.quoting import identifier, literal
 from mlsql.readers.sources import default_name
 from mlsql.result import Result
+
+if TYPE_CHECKING:
+    from mlsql.report.page import Report
 
 Kind = TypeVar("Kind", bound=Dataset)
 _KINDS: dict[str, type[Dataset]] = {kind.KIND: kind for kind in (LabelDataset, Corpus)}
@@ -260,6 +263,14 @@ class Database:
             raise InputError(f"The database holds no {kind} dataset.")
         rows = [f"SELECT {literal(name)} AS dataset, * FROM ({self[name].summary().sql})" for name in names]
         return Result(self.engine, "\nUNION ALL BY NAME\n".join(rows) + "\nORDER BY dataset")
+
+    def report(self, path: str | os.PathLike[str] | None = None) -> "Report":
+        """One self-contained page on every dataset, written to `path` if that is given."""
+        from mlsql.report.page import Report, dataset_section
+
+        return Report(
+            self.engine.value("SELECT current_database()"), (dataset_section(self[name]) for name in self), path
+        )
 
     def drop(self, name: str) -> None:
         """Remove a dataset. Anything of the user's own in its schema stays."""

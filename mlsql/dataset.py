@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -16,6 +17,7 @@ from mlsql.result import Result
 
 if TYPE_CHECKING:
     from mlsql.database import Database
+    from mlsql.report.page import Report
 
 By = str | Sequence[str] | None
 
@@ -34,9 +36,19 @@ class Dataset:
         self._engine = database.engine
         self._conditions: tuple[str, ...] = ()
 
+    @property
+    def title(self) -> str:
+        """The name, with any filters."""
+        return self.name + (f" where {' and '.join(self._conditions)}" if self._conditions else "")
+
     def __repr__(self) -> str:
-        where = f" where {' and '.join(self._conditions)}" if self._conditions else ""
-        return f"<mlsql {self.KIND} dataset {self.name}{where}>"
+        return f"<mlsql {self.KIND} dataset {self.title}>"
+
+    def report(self, path: str | os.PathLike[str] | None = None) -> "Report":
+        """One self-contained page of findings and charts, written to `path` if that is given."""
+        from mlsql.report.page import Report, dataset_section
+
+        return Report(self.title, [dataset_section(self)], path)
 
     @staticmethod
     def load(engine: Engine, entry: Entry, source: Any, given: Mapping[str, Any]) -> None:
@@ -121,10 +133,12 @@ class Dataset:
     def _result(self, relations: Mapping[str, str], macro: str, *arguments: object, **form: Any) -> Result:
         """The rows of an internal macro that reads the given relations."""
         query = with_relations(relations, call(macro, *arguments))
-        return Result(self._engine, query, help=library.macros()[macro].help, **form)
+        return Result(self._engine, query, help=library.macros()[macro].help, macro=macro, source=self, **form)
 
     def _grouped(self, relations: Mapping[str, str], by: By, macro: str, *arguments: object, **form: Any) -> Result:
         """The same for a macro that gives its rows for each group."""
         query = with_relations({**relations, "_ml_result": call(macro, *arguments)}, call("_ml_by", "_ml_result", by))
         groups = () if by is None else (by,) if isinstance(by, str) else tuple(by)
-        return Result(self._engine, query, help=library.macros()[macro].help, groups=groups, **form)
+        return Result(
+            self._engine, query, help=library.macros()[macro].help, macro=macro, source=self, groups=groups, **form
+        )

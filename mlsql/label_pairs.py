@@ -43,7 +43,7 @@ class LabelPairs(LabelRows):
 
     def _pair_statistic(self, macro: str, by: By, *options: object, **form: Any) -> Result:
         relations = self._relations(by) | {"_ml_pairs": _PAIRS}
-        stand_ins = {} if by else {_PAIRS: self._counted_pairs}
+        stand_ins = {} if by or self._kept_labels is not None else {_PAIRS: self._counted_pairs}
         return self._grouped(
             relations, by, macro, "_ml_sets", "_ml_names", "_ml_pairs", *options, stand_ins=stand_ins, **form
         )
@@ -77,7 +77,16 @@ class LabelPairs(LabelRows):
         caption = (
             f"{measure}: {chosen.shown_formula}. {'Smaller' if chosen.kind == 'distance' else 'Larger'} is closer."
         )
-        return self._pairs("_ml_similarity", "value", measure, top_k, min_cooccurrence, by, caption=caption)
+        return self._pairs(
+            "_ml_similarity",
+            "value",
+            measure,
+            top_k,
+            min_cooccurrence,
+            by,
+            caption=caption,
+            is_distance=chosen.kind == "distance",
+        )
 
     def _similarity_view(
         self, by: By = None, top_k: int | None = None, min_cooccurrence: float | None = None
@@ -101,9 +110,9 @@ class LabelPairs(LabelRows):
         """Which rare labels ride along with which frequent ones."""
         return self._pair_statistic("_ml_concurrence", by)
 
-    def distances(self, distance: str = "jaccard") -> Result:
-        """A measure as a distance between labels: a similarity is taken from its maximum."""
-        measure = self._measure(_MATRIX_NAMES.get(distance, distance))
+    def as_distance(self, name: str) -> str:
+        """The SQL that makes a measure's `value` a distance: a similarity is taken from its maximum."""
+        measure = self._measure(_MATRIX_NAMES.get(name, name))
         if measure.is_symmetric is False:
             reason = "it differs from x to y and from y to x"
         elif measure.name == "chi_square_p":
@@ -111,12 +120,14 @@ class LabelPairs(LabelRows):
         elif measure.kind == "similarity" and measure.maximum is None:
             reason = "it has no maximum to subtract it from"
         else:
-            value = "value" if measure.kind == "distance" else f"{measure.maximum} - value"
-            columns = f"x, y, CASE WHEN x = y OR {value} < 0 THEN 0 ELSE {value} END AS value"
-            return (
-                self.similarity(measure.name).select(columns).described(order="x, y", caption=f"{distance} distance.")
-            )
-        raise InputError(f"{distance} makes no distance: {reason}. Try jaccard, cosine, phi or hamming.")
+            return "value" if measure.kind == "distance" else f"abs({measure.maximum} - value)"
+        raise InputError(f"{name} makes no distance: {reason}. Try jaccard, cosine, phi or hamming.")
+
+    def distances(self, distance: str = "jaccard") -> Result:
+        """A measure as a distance between every two labels."""
+        columns = f"x, y, CASE WHEN x = y THEN 0 ELSE {self.as_distance(distance)} END AS value"
+        pairs = self.similarity(_MATRIX_NAMES.get(distance, distance)).select(columns)
+        return pairs.described(order="x, y", caption=f"{distance} distance.", is_distance=True)
 
     def neighbors(self, k: int = 10) -> Result:
         """Each label's k nearest others by cosine, with their rank."""

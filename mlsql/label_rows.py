@@ -1,13 +1,14 @@
 """How a label dataset's base tables become the relations, and the matrices, that its statistics read."""
 
-from typing import TYPE_CHECKING, Any
+import copy
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from mlsql.arrays import to_numpy, whole
 from mlsql.dataset import By, Dataset
 from mlsql.errors import InputError, listing, one_of
-from mlsql.quoting import Inlined, call, with_relations
+from mlsql.quoting import Inlined, Sql, call, literal, with_relations
 from mlsql.result import Result
 
 if TYPE_CHECKING:
@@ -16,6 +17,15 @@ if TYPE_CHECKING:
 
 class LabelRows(Dataset):
     ROWS, KEY = "_instances", "instance_id"
+    _kept_labels: list[int] | None = None
+
+    def most_frequent(self, labels: int) -> Self:
+        """The dataset as it would be with only its most frequent labels. Nothing is copied."""
+        frequencies = call("_ml_label_frequencies", "_ml_sets", "_ml_names")
+        best = f"SELECT label_id {frequencies} WHERE frequency > 0 ORDER BY frequency DESC, label LIMIT {int(labels)}"
+        narrowed = copy.copy(self)
+        narrowed._kept_labels = [label_id for (label_id,) in self._engine.rows(with_relations(self._relations(), best))]
+        return narrowed
 
     def _all_rows(self) -> str:
         if not self.settings.get("has_sparse_features"):
@@ -32,10 +42,15 @@ class LabelRows(Dataset):
 
     def _relations(self, by: By = None) -> dict[str, str]:
         weight = self._weight_column()
+        sets, names = f"FROM {self._table('_labelsets')}", f"FROM {self._table('_labels')}"
+        if self._kept_labels is not None:
+            kept = f"{literal(self._kept_labels)}::INTEGER[]"
+            sets = with_relations({"_ml_every_set": sets}, call("_ml_only_labels", "_ml_every_set", Sql(kept)))
+            names = f"SELECT * REPLACE (declared AND list_contains({kept}, label_id) AS declared) {names}"
         return {
             "_ml_rows": Inlined(self._rows()),
-            "_ml_labelsets": f"FROM {self._table('_labelsets')}",
-            "_ml_names": f"FROM {self._table('_labels')}",
+            "_ml_labelsets": sets,
+            "_ml_names": names,
             "_ml_sets": call("_ml_stored_sets", "_ml_rows", "_ml_labelsets", weight, by),
             "_ml_members": call("_ml_stored_members", "_ml_rows", weight, by),
         }
@@ -54,7 +69,7 @@ class LabelRows(Dataset):
 
     def _label_order(self) -> str:
         """The query for the labels of this dataset or slice, in their order."""
-        if not self._conditions and not self._weight_column():
+        if not self._conditions and not self._weight_column() and self._kept_labels is None:
             return f"SELECT label FROM {self._table('_labels')} ORDER BY label_id"
         frequencies = call("_ml_label_frequencies", "_ml_sets", "_ml_names")
         return with_relations(self._relations(), f"SELECT label {frequencies} ORDER BY label_id")

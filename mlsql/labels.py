@@ -19,6 +19,7 @@ class LabelDataset(LabelPairs):
     VIEWS = (
         "summary", "label_stats", "labelsets", "unique_labelsets", "label_count_histogram",
         "instance_label_counts", "instance_labels", "instances", "contingency", "similarity", "concurrence",
+        "findings",
     )  # fmt: skip
     TEXT_VIEWS = ("label_terms",)
     load = staticmethod(load_labels)
@@ -63,6 +64,10 @@ class LabelDataset(LabelPairs):
             self._relations(), "_ml_instances", "_ml_rows", "_ml_labelsets", "_ml_names", order="instance_id"
         )
 
+    def findings(self) -> Result:
+        """What to know before modelling, in plain words: each finding's number, and what to do."""
+        return self._statistic("_ml_label_findings", None)
+
     def view_names(self) -> list[str]:
         return [*self.VIEWS, *(self.TEXT_VIEWS if "text_column" in self.settings else ())]
 
@@ -73,7 +78,8 @@ class LabelDataset(LabelPairs):
     def indicator(self) -> "tuple[csr_matrix, list[str]]":
         """A sparse 0/1 matrix with a row for each instance, in the source's order, and its columns' labels."""
         sets, places = self._set_matrix()
-        names = [
-            label for (label,) in self._engine.rows(f"SELECT label FROM {self._table('_labels')} ORDER BY label_id")
-        ]
-        return sets[:, 1:][places[self._in_source_order("_set_id")["_set_id"].to_numpy()]].astype("int64"), names
+        ids = dict(self._engine.rows(f"SELECT label, label_id FROM {self._table('_labels')} ORDER BY label_id"))
+        names = list(ids) if self._kept_labels is None else self.label_names()
+        return sets[:, [ids[name] for name in names]][
+            places[self._in_source_order("_set_id")["_set_id"].to_numpy()]
+        ].astype("int64"), names

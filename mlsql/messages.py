@@ -22,6 +22,17 @@ def note(text: str) -> None:
 
 
 @contextmanager
+def muted() -> Iterator[None]:
+    """Holds back notes on work that the user did not ask for by name."""
+    logger = logging.getLogger("mlsql")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
+
+
+@contextmanager
 def progress(name: str) -> Iterator[Callable[[int], None]]:
     """A function to call with each batch's row count; a long job shows the running total on a terminal."""
     started, total, shown = time.monotonic(), 0, False

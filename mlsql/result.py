@@ -52,7 +52,9 @@ class Result:
     order: str | None = None  # for display and files, where the query itself leaves rows unordered
     groups: tuple[str, ...] = ()
     axes: Axes | None = None
-    draw: Callable[..., Any] | None = None
+    macro: str = ""  # the one that made the rows, which decides their chart
+    source: Any = None  # their dataset
+    is_distance: bool = False
     keeps: tuple[object, ...] = ()  # what must live as long as the query
     stand_ins: Mapping[str, StandIn] = field(default_factory=dict)
 
@@ -110,6 +112,10 @@ class Result:
             raise InputError("Result.pl() needs Polars: pip install polars") from None
         return polars.DataFrame(self.arrow())
 
+    def count(self) -> int:
+        """The number of rows."""
+        return int(self.select("count(*)").arrow().column(0)[0].as_py())
+
     def rows(self) -> list[dict[str, Any]]:
         """The rows as dictionaries."""
         return list(self.arrow().to_pylist())
@@ -163,7 +169,14 @@ class Result:
         between_rows = Axes("x", "y", "value", axes.row_keys, axes.row_keys, absent=np.nan)
         shape = replace(axes, value="value") if macro == "ml_normalize" else between_rows
         return replace(
-            self, sql=query, axes=shape, help=library.macros()[macro].help, caption="", draw=None, order=None
+            self,
+            sql=query,
+            axes=shape,
+            help=library.macros()[macro].help,
+            caption="",
+            macro=macro,
+            order=None,
+            is_distance=macro == "ml_distances",
         )
 
     def normalize(self, method: str = "l2", axis: str | int | None = "row", value: str | None = None) -> "Result":
@@ -195,6 +208,12 @@ class Result:
         """Store the rows as a table, where BI tools can read them with no Python."""
         with self.ordered().runnable() as query:
             Catalog(self.engine).save(name, query, replace)
+
+    def chart(self, kind: str | None = None, top: int | None = None) -> Any:
+        """An Altair chart. `kind` picks among a result's charts, and `top` says how many items to show."""
+        from mlsql import drawing
+
+        return drawing.chart(self, kind, top)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the rows, or their chart, to a file whose suffix picks the format."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -102,6 +102,16 @@ class Tree:
             raise InputError(f'These items have no columns, so "{name}" cannot name or colour them.')
         values = self.properties(name)
         return [values[item] for item in self.items]
+
+    def relinked(self, linkage: str) -> "Tree":
+        """The tree of the same distances under another linkage."""
+        return replace(self, linkage=linkage)
+
+    def chart(self, k: int | None = None, names: str | None = None, color: str | None = None) -> Any:
+        """A dendrogram with k clusters marked. A document column can name or colour the leaves."""
+        from mlsql import drawing
+
+        return drawing.tree_chart([self], self.best_k() if k is None else k, names=names, color=color)
 
     def text(self, clusters: list[int] | None = None) -> str:
         """The tree drawn in characters, with each item's cluster if those are given."""

@@ -16,6 +16,8 @@ COMMANDS = {
     "tfidf": "text",
     "cluster": "cluster",
     "load": "database",
+    "report": "pages",
+    "explore": "pages",
     "query": "database",
     "list": "database",
     "drop": "database",

@@ -9,6 +9,7 @@ from mlsql.cli.options import Choice, Labels, Output, Reading, Resources, Source
 from mlsql.cli.printing import emit
 from mlsql.cli.text import Texts, Weighting
 from mlsql.errors import InputError, counted
+from mlsql.output.files import write_chart
 from mlsql.output.text import paragraph
 from mlsql.tree import Tree
 
@@ -33,6 +34,8 @@ def cluster_command(
     show: Annotated[Literal["cut", "merges", "silhouette", "newick"] | None, Parameter(help="Print one thing.")] = None,
     items: Annotated[Literal["documents", "terms"] | None, Parameter(help="What to cluster in a corpus.")] = None,
     p: Annotated[float | None, Parameter(help="Minkowski's power.")] = None,
+    names: Annotated[str | None, Parameter(help="A document column to name a chart's leaves by.")] = None,
+    color: Annotated[str | None, Parameter(help="A document column to colour them by.")] = None,
     labels: Labels = Labels(),
     weighting: Weighting = Weighting(),
     texts: Texts = Texts(),
@@ -51,7 +54,10 @@ def cluster_command(
         )
     tree = dataset.cluster(**choices)
     is_chosen = k is None and height is None
-    if show == "newick":
+    if output.output and output.is_chart:
+        count = tree.best_k() if is_chosen else max(row["cluster"] for row in tree.cut(k, height).rows())
+        write_chart(tree.chart(count, names, color), output.output)
+    elif show == "newick":
         print(tree.newick())
     elif show in ("merges", "silhouette"):
         emit(getattr(tree, show)(), output)

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from mlsql import opening
 from mlsql.cli.options import Choice, Labels, Output, Reading, Resources, Source, merged, open_dataset
-from mlsql.cli.printing import emit, section
+from mlsql.cli.printing import emit, print_findings, section
 from mlsql.database import connect
 from mlsql.errors import InputError, counted
 from mlsql.labels import LabelDataset
@@ -49,7 +49,7 @@ def profile_command(
             "labels", list(map(Path, sources)) if len(sources) > 1 else sources[0], choice, resources, options
         )
         if show or by or not output.is_for_reading:
-            emit(dataset.view(show or "summary", by), output)
+            emit(dataset.view(show or ("label_stats" if output.is_chart else "summary"), by), output)
         else:
             _print_profile(dataset)
 
@@ -94,6 +94,7 @@ def _print_profile(dataset: LabelDataset) -> None:
     if not summary["instances"]:
         return
     print("", *map(paragraph, _overview(summary)), sep="\n")
+    print_findings(dataset.findings())
     section("Labels per instance", dataset.label_count_histogram(), 30, "--show label_count_histogram")
     section("Labels", dataset.label_stats().select("label, frequency, share, irlbl, scumble"), 15, "--show label_stats")
     section(

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from mlsql import opening
 from mlsql.database import Database, connect
 from mlsql.errors import InputError, listing
+from mlsql.output.files import is_chart_path
 
 Source = Annotated[str, Parameter(help="A file, a glob, a database that holds the dataset, or - for standard input.")]
 
@@ -58,6 +59,14 @@ class Output:
     output: Annotated[
         str | None, Parameter(name=["--output", "-o"], help="A file to write; its suffix picks the format.")
     ] = None
+    chart: Annotated[str | None, Parameter(help="Which chart, where there are two: imbalance, network, heatmap.")] = (
+        None
+    )
+    top: Annotated[int | None, Parameter(help="How many items a chart shows.")] = None
+
+    @property
+    def is_chart(self) -> bool:
+        return is_chart_path(self.output)
 
     @property
     def is_for_reading(self) -> bool:

@@ -17,6 +17,9 @@ _TERMINAL_ROWS = 1000
 
 def emit(result: Result, output: Output) -> None:
     """One table, whole, in the chosen format."""
+    if output.output and output.is_chart:
+        files.write_chart(result.chart(output.chart, output.top), output.output)
+        return
     if output.output:
         files.write(result, output.output, None if output.format == "table" else output.format)
     elif output.format == "table":
@@ -50,3 +53,9 @@ def section(title: str, result: Result | pa.Table, most: int = 10, more: str = "
     if title:
         print(f"\n{printable(title)}")
     print(text.terminal_table(rows.slice(0, most), caption))
+
+
+def print_findings(findings: Result) -> None:
+    for place, finding in enumerate(findings.rows()):
+        print("\nFindings\n" * (place == 0) + text.paragraph(finding["message"], "- "))
+        print(text.paragraph(finding["advice"], "  "))

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mlsql.engine import Engine
 from mlsql.errors import InputError, one_of
@@ -28,6 +28,7 @@ _COPY_OPTIONS = {
     "jsonl": "FORMAT json",
     "parquet": "FORMAT parquet",
 }
+_CHART_SUFFIXES = (".html", ".svg", ".png")
 SUFFIXES = {".txt": "table", ".md": "markdown", ".tex": "latex"} | {f".{name}": name for name in _COPY_OPTIONS}
 
 
@@ -78,9 +79,29 @@ def write_rows(result: "Result", path: Path, file_format: str, guard_formulas: b
         result.engine.run(f"COPY (\n{rows}\n) TO {literal(path)} ({_COPY_OPTIONS[file_format]})")
 
 
+def is_chart_path(path: str | os.PathLike[str] | None) -> bool:
+    return path is not None and Path(path).suffix.lower() in _CHART_SUFFIXES
+
+
+def write_chart(chart: Any, path: str | os.PathLike[str]) -> None:
+    """As a page that needs no network, or as a picture."""
+    if Path(path).suffix.lower() == ".html":
+        from mlsql.report.page import chart_page
+
+        chart_page(chart).save(path)
+        return
+    from mlsql.charts.saving import save_picture
+
+    with replacing(path) as draft:
+        save_picture(chart, draft)
+
+
 def write(result: "Result", path: str | os.PathLike[str], file_format: str | None = None) -> None:
     suffix = Path(path).suffix.lower()
+    if is_chart_path(path):
+        write_chart(result.chart(), path)
+        return
     if file_format is None or suffix in SUFFIXES:
-        file_format = SUFFIXES[one_of("file suffix", suffix, SUFFIXES)]
+        file_format = SUFFIXES[one_of("file suffix", suffix, [*SUFFIXES, *_CHART_SUFFIXES])]
     with replacing(path) as draft:
         write_rows(result, draft, file_format)

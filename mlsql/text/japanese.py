@@ -45,7 +45,7 @@ def split(texts: list[str], lemmas: bool, pos: list[str] | None) -> list[list[st
     dictionary, known = _dictionary(), [*_PARTS_OF_SPEECH, *_PARTS_OF_SPEECH.values()]
     wanted = {_PARTS_OF_SPEECH.get(one_of("part of speech", name, known), name) for name in pos or []}
     is_wanted = dictionary.pos_matcher(lambda tags: not wanted or tags[0] in wanted)
-    tokenize = dictionary.create().tokenize
+    tokenize = dictionary.tokenizer().tokenize
     return [
         [
             word.dictionary_form() if lemmas else word.surface()

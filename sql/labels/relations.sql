@@ -114,3 +114,7 @@ FROM _ml_frequencies_of('_ml_occurrences', names_tbl);
 
 CREATE MACRO _ml_distinct_sets(sets_tbl) AS TABLE
 SELECT grp, label_ids, _ml_total(frequency) AS frequency FROM query_table(sets_tbl) GROUP BY grp, label_ids;
+
+-- The sets as they would be if only some labels existed.
+CREATE MACRO _ml_only_labels(sets_tbl, kept_ids) AS TABLE
+SELECT * REPLACE (list_filter(label_ids, lambda id: list_contains(kept_ids, id)) AS label_ids) FROM query_table(sets_tbl);

@@ -1,0 +1,1 @@
+"""Altair charts. They take Arrow tables, and know no SQL."""

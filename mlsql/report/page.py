@@ -1,0 +1,103 @@
+"""Writes self-contained HTML pages: a report, or one chart."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from mlsql.charts.saving import specification, vega_script
+from mlsql.errors import InputError
+from mlsql.messages import muted
+from mlsql.output.files import replacing
+from mlsql.output.text import cell_text, html_table
+from mlsql.report.panels import PANELS, Choices, Drawing
+from mlsql.version import VERSION
+
+_HEADLINES = {
+    "labels": "instances labels labelsets cardinality density mean_ir scumble",
+    "corpus": "documents terms tokens",
+    "predictions": "instances accuracy subset_accuracy balanced_accuracy hamming_loss f1_micro f1_macro mcc roc_auc",
+}
+_TABLE_ROWS = 25
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("mlsql.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.globals.update(specification=specification, vega_script=vega_script, version=VERSION)
+    return environment
+
+
+def part(name: str, *arguments: Any) -> Markup:
+    """One of the pieces of a page, as HTML."""
+    return Markup(getattr(_templates().get_template("parts.html").module, name)(*arguments))
+
+
+def table_html(result: Any, title: str, most: int = _TABLE_ROWS) -> Markup:
+    rows = result.head(most + 1).arrow()
+    note = f"The first {most} of {result.count():,} rows." if len(rows) > most else "" if len(rows) else "None."
+    return part("table", title, Markup(html_table(rows.slice(0, most), note)))
+
+
+def overview_html(dataset: Any) -> Markup:
+    """The findings, and then the main figures."""
+    summary = dataset.summary().rows()[0]
+    texts = {
+        name: f"{value:,}" if isinstance(value, int) else cell_text(value, "undefined")
+        for name, value in summary.items()
+    }
+    figures = {name: texts[name] for name in _HEADLINES[dataset.KIND].split() if summary.get(name) is not None}
+    return part("overview", dataset.findings().rows(), figures, texts)
+
+
+@dataclass
+class Section:
+    title: str
+    kind: str
+    blocks: list[Markup] = field(default_factory=list)
+
+
+def dataset_section(dataset: Any) -> Section:
+    section = Section(dataset.title, dataset.KIND, [overview_html(dataset)])
+    for name, panel in PANELS[dataset.KIND].items() if dataset.row_count() else ():
+        try:
+            with muted():
+                if drawing := panel(dataset, Choices()):
+                    section.blocks.append(part("panel", name, drawing))
+        except InputError as error:
+            section.blocks.append(part("problem", f"The {name} chart is left out. {error}"))
+    if dataset.KIND == "predictions":
+        section.blocks.append(table_html(dataset.class_metrics(), "Each class"))
+    return section
+
+
+class Report:
+    """A finished page. It shows in a notebook, and `.save(path)` writes it."""
+
+    def __init__(self, title: str, sections: Iterable[Section], path: str | os.PathLike[str] | None = None) -> None:
+        self.html = _templates().get_template("page.html").render(title=title, sections=list(sections))
+        if path is not None:
+            self.save(path)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"A report is a web page, so its name must end in .html, not {path}.")
+        with replacing(path) as draft:
+            draft.write_text(self.html, "utf-8")
+
+    def _repr_html_(self) -> str:
+        return str(part("frame", self.html))
+
+    def __repr__(self) -> str:
+        return f"<mlsql report of {len(self.html) / 1e6:.1f} MB; write it with .save('report.html')>"
+
+
+def chart_page(chart: Any) -> Report:
+    return Report("", [Section("", "", [part("panel", "chart", Drawing(chart, ""))])])
