@@ -37,6 +37,14 @@ class Corpus(Dataset):
         "findings",
     )
 
+    NEED_ROWS = (
+        *(name for name in VIEWS if name not in ("summary", "document_frequencies")),
+        "keyness",
+        "search",
+        "filter",
+        "report",
+    )
+
     @staticmethod
     def load(engine: Engine, entry: Entry, source: Any, given: Mapping[str, Any]) -> None:
         from mlsql.loading.corpus import load_corpus
@@ -50,22 +58,42 @@ class Corpus(Dataset):
     def columns(self) -> dict[str, str]:
         return {name: kind for name, kind in super().columns().items() if name != "document_id"}
 
+    def _all_rows(self) -> str:
+        if self.is_merged:  # documents that are known only by their number
+            return f"range({int(self.settings['documents'])}) AS merged (document)"
+        return super()._all_rows()
+
     def _relations(self) -> dict[str, str]:
         options, counts = self.settings["options"], f"FROM {self._table('_counts')}"
         if self._conditions:
             counts += " SEMI JOIN _ml_documents USING (document_id)"
-        relations = {"_ml_documents": self._rows(), "_ml_terms": f"FROM {self._table('_terms')}"}
+        relations = {
+            "_ml_documents": Inlined(self._rows()),
+            "_ml_terms": f"FROM {self._table('_terms')}",
+            "_ml_all_counts": Inlined(counts),
+            "_ml_all_totals": call("_ml_term_totals", "_ml_all_counts"),
+        }
+        if self.is_merged:
+            relations = {
+                "_ml_documents": self._rows(),
+                "_ml_partial": f"FROM {self._table('_totals')}",
+                "_ml_all_totals": call("_ml_merged_totals", "_ml_partial"),
+                "_ml_terms": "SELECT term_id, term_id AS term FROM _ml_all_totals",
+            }
         bounds = [
             *_count_or_share(options.get("min_df")),
             *_count_or_share(options.get("max_df")),
             options.get("max_terms"),
         ]
-        if any(bound is not None for bound in bounds):
-            return relations | {
-                "_ml_unpruned": counts,
-                "_ml_counts": call("_ml_pruned", *_RELATIONS[:2], "_ml_unpruned", *bounds),
-            }
-        return relations | {"_ml_counts": Inlined(counts)}
+        is_pruned = any(bound is not None for bound in bounds)
+        relations["_ml_totals"] = (
+            call("_ml_kept_terms", *_RELATIONS[:2], "_ml_all_totals", *bounds) if is_pruned else "FROM _ml_all_totals"
+        )
+        if not self.is_merged:
+            relations["_ml_counts"] = Inlined(
+                "FROM _ml_all_counts" + " SEMI JOIN _ml_totals USING (term_id)" * is_pruned
+            )
+        return relations
 
     def _statistic(self, macro: str, *options: object, **form: Any) -> Result:
         return self._result(self._relations(), macro, *_RELATIONS, *options, **form)
@@ -75,7 +103,7 @@ class Corpus(Dataset):
 
     def summary(self) -> Result:
         """One row: documents, terms and tokens."""
-        return self._statistic("_ml_corpus_summary")
+        return self._result(self._relations(), "_ml_corpus_summary", *_RELATIONS[:2], "_ml_totals")
 
     def documents(self) -> Result:
         """Each document's tokens and types, with the source's other columns."""
@@ -87,7 +115,7 @@ class Corpus(Dataset):
 
     def document_frequencies(self) -> Result:
         """How many documents hold each term, its total, and its idf."""
-        return self._statistic("_ml_document_frequencies")
+        return self._result(self._relations(), "_ml_document_frequencies", *_RELATIONS[:2], "_ml_totals")
 
     def tfidf(
         self,

@@ -12,7 +12,7 @@ import pyarrow as pa
 from mlsql import library, opening, udfs
 from mlsql.catalog import Catalog, Entry, plain_name
 from mlsql.corpus import Corpus
-from mlsql.dataset import Dataset
+from mlsql.dataset import ROWS_NOT_KEPT, Dataset
 from mlsql.engine import Engine
 from mlsql.errors import DatabaseError, InputError, one_of, suggestion
 from mlsql.labels import LabelDataset
@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 Kind = TypeVar("Kind", bound=Dataset)
 _KINDS: dict[str, type[Dataset]] = {kind.KIND: kind for kind in (LabelDataset, Corpus)}
 _LOOKS_AT_CATALOG = re.compile(
-    r"duckdb_|information_schema|pg_|sqlite_|\b(show|export|database|use|search_path|query\w*|pragma|getvariable)\b"
+    r"duckdb_|information_schema|pg_|sqlite_|\b(begin|start "
+    r"transaction|show|export|database|use|search_path|query\w*|pragma|getvariable)\b"
 )
 
 
@@ -71,23 +72,27 @@ class Database:
     def _replace_views(self, dataset: Dataset) -> None:
         self.catalog.drop_objects(dataset.schema, "VIEW")
         if not self._is_private:
-            self._create_views(dataset, dataset.view_names())
+            self._create_views(dataset)
 
-    def _create_views(self, dataset: Dataset, names: list[str]) -> None:
+    def _create_views(self, dataset: Dataset, words: set[str] | None = None) -> None:
+        """Those that do not exist yet: all of them, or the ones among some words."""
+        refused, existing = dataset.refused_views(), self.catalog.objects(dataset.schema, "VIEW")
+        names = [
+            name
+            for name in [*dataset.view_names(), *refused]
+            if name not in existing and (words is None or name in words)
+        ]
+        refusal = Result(self.engine, f"SELECT 1 AS nothing WHERE error({literal(ROWS_NOT_KEPT)})", ROWS_NOT_KEPT)
         for name in names:
-            result, target = dataset.view(name), f"{identifier(dataset.schema)}.{name}"
-            self.engine.run(
-                f"CREATE VIEW {target} AS {result.sql}; COMMENT ON VIEW {target} "
-                f"IS {literal(library.prose(result.help))}"
-            )
+            result, target = refusal if name in refused else dataset.view(name), f"{identifier(dataset.schema)}.{name}"
+            self.engine.run(f"CREATE VIEW {target} AS {result.sql}")
+            self.engine.connection.execute(f"COMMENT ON VIEW {target} IS {literal(library.prose(result.help))}")
         self.catalog.record(dataset.schema, "VIEW", names)
 
     def _create_mentioned_views(self, words: set[str] | None) -> None:
         for name in self.catalog.entries() if self._is_private else ():
             if words is None or f"ml_{name}" in words:
-                dataset, existing = self[name], self.catalog.objects(f"ml_{name}", "VIEW")
-                wanted = [view for view in dataset.view_names() if words is None or view in words]
-                self._create_views(dataset, [view for view in wanted if view not in existing])
+                self._create_views(self[name], words)
 
     @property
     def connection(self) -> duckdb.DuckDBPyConnection:
@@ -150,10 +155,19 @@ class Database:
             if not self._is_private and self.catalog.stamp() != library.stamp():
                 self._rebuild()
             entry = self._entry_to_fill(kind, name, replace, append)
-            kind.load(self.engine, entry, source, options)
+            is_merged = options.get("executor") is not None
+            if entry.settings and is_merged != bool(entry.settings.get("merged")):
+                raise InputError(f'Counts merged from workers and single rows cannot be mixed in dataset "{name}".')
+            if is_merged:
+                from mlsql.distributed import load_merged
+
+                load_merged(kind, self.engine, entry, source, options)
+            else:
+                kind.load(self.engine, entry, source, options)
             self.catalog.put(entry)
             dataset = kind(self, name)
             self._replace_views(dataset)
+        pa.default_memory_pool().release_unused()
         return dataset
 
     def _entry_to_fill(self, kind: type[Dataset], name: str, replace: bool, append: bool) -> Entry:

@@ -20,6 +20,13 @@ if TYPE_CHECKING:
     from mlsql.report.page import Report
 
 By = str | Sequence[str] | None
+ROWS_NOT_KEPT = (
+    "Single instances were not kept: this dataset holds counts merged from workers. Load it with no executor."
+)
+
+
+def _refuse_without_rows(*arguments: object, **options: object) -> None:
+    raise InputError(ROWS_NOT_KEPT)
 
 
 class Dataset:
@@ -29,12 +36,16 @@ class Dataset:
     VIEWS: ClassVar[tuple[str, ...]]
     ROWS: ClassVar[str]  # the base table that holds the source's columns
     KEY: ClassVar[str]
+    NEED_ROWS: ClassVar[tuple[str, ...]]  # the methods that counts merged from workers cannot answer
 
     def __init__(self, database: "Database", name: str) -> None:
         self.database, self.name = database, name
         self.schema = f"ml_{name}"
         self._engine = database.engine
         self._conditions: tuple[str, ...] = ()
+        self.is_merged = bool(self.settings.get("merged"))
+        for method in self.NEED_ROWS if self.is_merged else ():
+            setattr(self, method, _refuse_without_rows)
 
     @property
     def title(self) -> str:
@@ -75,11 +86,14 @@ class Dataset:
         return sliced
 
     def view_names(self) -> list[str]:
-        return list(self.VIEWS)
+        return [name for name in self.VIEWS if name not in self.refused_views()]
+
+    def refused_views(self) -> list[str]:
+        return [name for name in self.VIEWS if self.is_merged and name in self.NEED_ROWS]
 
     def view(self, name: str, by: By = None) -> Result:
         """The rows of one of the dataset's SQL views."""
-        name = one_of("view", name, self.view_names())
+        name = one_of("view", name, [*self.view_names(), *self.refused_views()])
         method: Callable[..., Result] = getattr(self, f"_{name}_view", None) or getattr(self, name)
         if by and "by" not in inspect.signature(method).parameters:
             raise InputError(f"The view {name} cannot be split with --by.")

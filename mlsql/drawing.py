@@ -131,7 +131,9 @@ def _curves(kind: str, result: "Result", top: int) -> Any:
 
 
 _HEAT_MAP, _NETWORK = {"heatmap": (_heat_map, 40)}, {"network": (_network, 30)}
-_UPSET = {"upset": (partial(_first_rows, labels.upset, "labels, labelset, frequency, share"), 25)}
+_UPSET: dict[str, tuple[Callable[..., Any], int]] = {
+    "upset": (partial(_first_rows, labels.upset, "labels, labelset, frequency, share"), 25)
+}
 _STATS = "label, frequency, share, irlbl, scumble"
 
 # For each macro, its charts by name, the first being the default, and how many items each shows.

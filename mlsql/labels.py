@@ -21,6 +21,7 @@ class LabelDataset(LabelPairs):
         "instance_label_counts", "instance_labels", "instances", "contingency", "similarity", "concurrence",
         "findings",
     )  # fmt: skip
+    NEED_ROWS = ("instance_label_counts", "instance_labels", "instances", "indicator", "split")
     TEXT_VIEWS = ("label_terms",)
     load = staticmethod(load_labels)
 
@@ -69,7 +70,7 @@ class LabelDataset(LabelPairs):
         return self._statistic("_ml_label_findings", None)
 
     def view_names(self) -> list[str]:
-        return [*self.VIEWS, *(self.TEXT_VIEWS if "text_column" in self.settings else ())]
+        return [*super().view_names(), *(self.TEXT_VIEWS if "text_column" in self.settings else ())]
 
     def label_terms(self, text: str | None = None, k: int = 10) -> Result:
         """The k terms of a text column that are most typical of each label."""

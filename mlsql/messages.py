@@ -6,9 +6,11 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 1.0
+_is_muted = ContextVar("muted", default=False)
 
 
 def printable(text: str) -> str:
@@ -18,18 +20,18 @@ def printable(text: str) -> str:
 
 def note(text: str) -> None:
     """Say what was inferred or left out. With no logging set up, the line goes to standard error."""
-    logging.getLogger("mlsql").warning("%s", printable(text))
+    if not _is_muted.get():
+        logging.getLogger("mlsql").warning("%s", printable(text))
 
 
 @contextmanager
 def muted() -> Iterator[None]:
     """Holds back notes on work that the user did not ask for by name."""
-    logger = logging.getLogger("mlsql")
-    was_disabled, logger.disabled = logger.disabled, True
+    token = _is_muted.set(True)
     try:
         yield
     finally:
-        logger.disabled = was_disabled
+        _is_muted.reset(token)
 
 
 @contextmanager

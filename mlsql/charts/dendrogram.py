@@ -70,7 +70,11 @@ def dendrogram(
     colour_title: str = "",
 ) -> Any:
     ks, leaves = list(trees[0].clusters), min(len(names), MOST_LEAVES)
-    menus = {"distance": [tree.distance for tree in trees], "linkage": [tree.linkage for tree in trees], "k": ks}
+    menus: dict[str, list[Any]] = {
+        "distance": [tree.distance for tree in trees],
+        "linkage": [tree.linkage for tree in trees],
+        "k": ks,
+    }
     chosen = {"distance": trees[0].distance, "linkage": trees[0].linkage, "k": k}
     parameters = [
         alt.param(

@@ -25,7 +25,7 @@ def specification(chart: Any) -> str:
 def vega_script() -> str:
     """Vega, Vega-Lite and vegaEmbed, safe to put inside a script element."""
     return (
-        str(vl_convert.javascript_bundle(vl_version=_VEGA_LITE))
+        str(vl_convert.javascript_bundle(None, vl_version=_VEGA_LITE))
         .replace("</script", "<\\/script")
         .replace("<!--", "<\\x21--")
     )

@@ -33,6 +33,7 @@ def build_app() -> App:
         version=VERSION,
         help_format="plaintext",
         default_parameter=Parameter(negative=(), show_default=False),
+        suppress_keyboard_interrupt=False,
         result_action="return_value",
     )
     for name, module in COMMANDS.items():

@@ -28,6 +28,9 @@ class Reading(Flags):
     ] = None
     columns: Annotated[str | None, Parameter(help="Names for a file with no header: A,B,C.")] = None
     sheet: Annotated[str | None, Parameter(help="A workbook's sheet, by name or number from 0.")] = None
+    scheduler: Annotated[
+        str | None, Parameter(help="A Dask scheduler's address: its workers count the Parquet files.")
+    ] = None
     encoding: Annotated[str | None, Parameter(help="The text encoding, if it is not detected rightly.")] = None
 
 
@@ -88,7 +91,10 @@ class Choice:
 
 
 def merged(*groups: Flags) -> dict[str, Any]:
-    return {name: value for group in groups for name, value in group.given().items()}
+    """The flags as the options of a load."""
+    return {
+        "executor" if name == "scheduler" else name: value for group in groups for name, value in group.given().items()
+    }
 
 
 def stored_dataset(database: Database, kinds: tuple[str, ...], name: str | None) -> Any:

@@ -86,7 +86,7 @@ def _quotes_are_sound(lines: list[str], dialect: _Dialect, is_whole_file: bool) 
 class _Reader:
     def __init__(self, text: TextFile, options: ReadOptions) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-        self.text = text
+        self.text, self.is_parallel = text, options.threads > 1
         lines = _sample_lines(text)
         declared = _SEP_LINE.fullmatch(lines[0]) if lines else None
         self.skipped = 1 if declared else 0
@@ -142,7 +142,7 @@ class _Reader:
     def _parse(self, block_bytes: int) -> Iterator[pa.Table]:
         names = self.layout.names
         settings = (
-            pyarrow.csv.ReadOptions(column_names=names, block_size=block_bytes),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=block_bytes, use_threads=self.is_parallel),
             pyarrow.csv.ParseOptions(
                 delimiter=self.dialect.delimiter,
                 quote_char='"' if self.dialect.quoted else False,
@@ -195,7 +195,7 @@ def read_delimited(text: TextFile, options: ReadOptions) -> Table:
     reader = _Reader(text, options)
     if text.size <= _IN_MEMORY_BYTES:
         [rows] = reader.batches()
-        [rows] = grid.without_empty_rows(text.name, iter([grid.without_empty_columns(rows, reader.layout)]))
+        rows = grid.tidied(text.name, rows, reader.layout)
         if reader.width == 1:
             blank_ending = max(0, text.head[len(text.head.rstrip()) :].count(b"\n") - 1)
             rows = rows.slice(0, max(0, len(rows) - blank_ending)) if text.size == len(text.head) else rows

@@ -20,7 +20,7 @@ from mlsql.readers.sources import TABLE_SUFFIXES, is_path, is_path_list
 from mlsql.readers.table import Table, folded
 
 TEXT_NAMES = ("text", "body", "content", "comment_text", "abstract", "review", "sentence", "message", "description")
-BATCH_BYTES = 4 << 20
+BATCH_BYTES = 2 << 20
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".rst", "")
 
 

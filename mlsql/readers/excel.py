@@ -51,12 +51,12 @@ def read_excel(file: File, options: ReadOptions) -> Table:
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         raise InputError(f"{file.name} cannot be read as a workbook: {str(error).splitlines()[0]}") from None
     layout = grid.find_layout(file.name, _top_rows(cells), options)
-    body = grid.without_empty_columns(cells.slice(layout.first_data_row).rename_columns(layout.names), layout)
-    [rows] = grid.without_empty_rows(file.name, iter([body]))
+    body = cells.slice(layout.first_data_row).rename_columns(layout.names)
+    rows = grid.tidied(file.name, body, layout)
 
     def locate(row: int) -> str:
         kept = [place for place, cells in enumerate(body.to_pylist()) if grid.filled(list(cells.values()))]
-        return f"row {layout.first_data_row + (kept[row] if body.num_columns > 1 else row) + 1}"
+        return f"row {layout.first_data_row + (kept[row] if rows.num_columns > 1 else row) + 1}"
 
     table = Table.of(file.name, rows)
     table.untyped, table.locate = True, locate

@@ -170,14 +170,14 @@ class TextFile:
             return pa.BufferReader(pa.py_buffer(self.head).slice(offset))
         return pa.OSFile(str(self._copy.path)).get_stream(offset, self.size - offset)
 
-    def blocks(self, size: int = _BLOCK_BYTES) -> Iterator[tuple[int, bytes]]:
+    def blocks(self) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines, each with the number of its first line."""
-        stream, line, rest = self.open(), 1, b""
-        while block := stream.read(size):
-            data = rest + block
-            if stream.tell() == self.size and not data.endswith(b"\n"):
+        stream, line, rest, unread = self.open(), 1, b"", self.size
+        while block := stream.read(min(unread, _BLOCK_BYTES)):
+            data, unread = rest + block, unread - len(block)
+            if not unread and not data.endswith(b"\n"):
                 data += b"\n"
-            if len(rest) + max(block.find(b"\n"), 0) > limits.LINE_BYTES:
+            if len(data) > limits.LINE_BYTES and b"\n" not in data[: limits.LINE_BYTES]:
                 raise LimitError(f"{self.name}, line {line}: a line may hold at most {limits.LINE_BYTES >> 20} MB.")
             end = data.rfind(b"\n") + 1
             rest = data[end:]

@@ -1,5 +1,6 @@
 """Finds the table in a grid of cells, as delimited files and spreadsheets hold it: its header, its empty rows."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,13 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlsql import limits
-from mlsql.arrays import to_numpy
+from mlsql.arrays import is_number, to_numpy
 from mlsql.errors import InputError, LimitError, counted
 from mlsql.messages import note
+from mlsql.readers.cells import typed
 from mlsql.readers.table import ReadOptions, folded, unique_names
 
 Rows = Sequence[Sequence[str]]
 _MOST_TITLE_ROWS = 30
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|soma|合計):?", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d+([.,]\d+)*")
 
 
@@ -128,3 +131,29 @@ def without_empty_rows(name: str, batches: Iterator[pa.Table]) -> Iterator[pa.Ta
         yield batch.take(np.delete(np.arange(len(batch)), empty)) if len(empty) else batch
     if dropped:
         note(f"{name}: skipped {counted(dropped, 'empty row')}.")
+
+
+def without_total_row(name: str, rows: pa.Table) -> pa.Table:
+    """A last row that says "Total" and holds a column's sum is a spreadsheet's, and no instance."""
+    last = {
+        column: cell.strip() for row in rows.slice(max(0, len(rows) - 1)).to_pylist() for column, cell in row.items()
+    }
+    words = [cell for cell in last.values() if cell and not _NUMBER.fullmatch(cell)]
+    if len(rows) < 3 or len(words) != 1 or not _TOTAL.fullmatch(words[0]):
+        return rows
+    for column, cell in last.items():
+        values = typed(rows[column], decimal_comma=True) if _NUMBER.fullmatch(cell) else None
+        if (
+            values is not None
+            and is_number(values.type)
+            and math.isclose(pc.sum(values).as_py(), 2 * values[-1].as_py(), rel_tol=1e-4)
+        ):
+            note(f'{name}: skipped the last row, "{words[0]}", which adds up the others.')
+            return rows.slice(0, len(rows) - 1)
+    return rows
+
+
+def tidied(name: str, rows: pa.Table, layout: Layout) -> pa.Table:
+    """A whole grid without its empty columns, empty rows and totals."""
+    [filled_rows] = without_empty_rows(name, iter([without_empty_columns(rows, layout)]))
+    return without_total_row(name, filled_rows)

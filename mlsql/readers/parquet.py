@@ -49,9 +49,13 @@ def read_parquet(file: File, options: ReadOptions) -> Table:
             )
             group = metadata.row_group(run[0])
             if group.total_byte_size <= 2 * _BATCH_BYTES and group.num_rows <= 2 * BATCH_ROWS:
-                return iter([pa.concat_tables(own.read_row_group(index) for index in run)])
+                return iter(
+                    [pa.concat_tables(own.read_row_group(index, use_threads=options.threads > 1) for index in run)]
+                )
             rows = min(BATCH_ROWS, max(1, group.num_rows * _BATCH_BYTES // max(1, group.total_byte_size)))
-            return (pa.Table.from_batches([batch]) for batch in own.iter_batches(rows, run))
+            return (
+                pa.Table.from_batches([batch]) for batch in own.iter_batches(rows, run, use_threads=options.threads > 1)
+            )
 
         try:
             for batches in ordered_map(batches_of, _runs(metadata, BATCH_ROWS), options.threads):

@@ -16,7 +16,7 @@ from mlsql.quoting import literal
 from mlsql.readers.files import File, TextFile, matching_paths
 from mlsql.readers.memory import read_memory
 from mlsql.readers.spool import Spool
-from mlsql.readers.table import BATCH_ROWS, ReadOptions, Table
+from mlsql.readers.table import BATCH_ROWS, ReadOptions, Table, Tables
 
 TABLE_SUFFIXES = (".arff", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods")
 _ARFF_START = re.compile(rb"(\s|%.*\n)*+@(relation|attribute)", re.IGNORECASE)
@@ -132,6 +132,8 @@ def open_tables(source: Any, options: ReadOptions, engine: Engine) -> Iterator[T
     """One table for each file of a source, opened as it is needed."""
     if isinstance(source, Table):
         yield source
+    elif isinstance(source, Tables):
+        yield from source.each
     elif isinstance(source, str) and (table := database_table(engine, source)):
         yield table
     elif is_path(source) or is_path_list(source):

@@ -2,7 +2,7 @@
 
 import fnmatch
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -75,6 +75,13 @@ class Table:
     def column(self, name: str, option: str) -> str:
         """The column that the user means by `name`, whatever its case or padding."""
         return select_columns(self.name, self.columns, [name], option)[0]
+
+
+@dataclass
+class Tables:
+    """A source that is already read, a table at a time."""
+
+    each: Iterable[Table]
 
 
 def find_column(columns: Sequence[str], name: str) -> str | None:

@@ -17,9 +17,9 @@ from mlsql.udfs.distances import DISTANCES
 from mlsql.udfs.linkage import LINKAGES
 
 _PICKABLE = {"labelsets": "Click a labelset to see its instances.", "confusion": "Click a cell to see its instances."}
-_DRAW = """drawCharts(({labels, actual, predicted, row}) => {
+_DRAW = """<script>drawCharts(({labels, actual, predicted, row}) => {
   if (labels || row) Shiny.setInputValue("picked", {labels, actual, predicted}, {priority: "event"});
-});"""
+});</script>"""
 
 
 def _or_message(build: Callable[[], Any]) -> Any:
@@ -134,11 +134,9 @@ def _serve(datasets: dict[str, Any], downloads: Path, inputs: Any, outputs: Any)
     def add_panel(kind: str, name: str) -> None:
         def build() -> str:
             drawing = PANELS[kind][name](chosen(), _LiveChoices(inputs)) if kind == whole().KIND else None  # type: ignore[arg-type]
-            return (
-                f"{part('panel', name, drawing._replace(note=_PICKABLE.get(name, drawing.note)))}<script>{_DRAW}</script>"
-                if drawing
-                else ""
-            )
+            if drawing is None:
+                return ""
+            return f"{part('panel', name, drawing._replace(note=_PICKABLE.get(name, drawing.note)))}{_DRAW}"
 
         @outputs(id=f"{kind}_{name}")
         @render.ui

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlsql.arrays import CodedLists, from_buffers, offsets_of, text_buffers, to_numpy, whole
+from mlsql.arrays import CodedLists, encode, from_buffers, offsets_of, text_buffers, to_numpy, whole
 from mlsql.engine import Engine
 from mlsql.errors import InputError, one_of
 from mlsql.quoting import literal
@@ -63,8 +63,14 @@ class Tokenizer:
                 raise InputError(f"The tokenizer must take a text and return a list of strings: {error}") from error
             return CodedLists.from_arrow(pa.array(words, _WORD_LISTS))
         offsets, data = text_buffers(texts)
-        spaced = from_buffers(pa.large_string(), offsets, data.tobytes().translate(self._translation))
-        return CodedLists.from_arrow(pc.ascii_split_whitespace(spaced))
+        spaced = np.frombuffer(data.tobytes().translate(self._translation), np.uint8)
+        is_kept = spaced != ord(" ")
+        is_joined = np.zeros(len(spaced) + 1, bool)  # whether a byte continues the piece before it
+        np.logical_and(is_kept[1:], is_kept[:-1], out=is_joined[1:-1])
+        is_joined[offsets] = False
+        starts, lasts = np.flatnonzero(is_kept > is_joined[:-1]), np.flatnonzero(is_kept > is_joined[1:])
+        pieces = from_buffers(pa.large_string(), offsets_of(lasts - starts + 1), np.compress(is_kept, spaced))
+        return CodedLists(np.searchsorted(starts, offsets), *encode(pieces))
 
     def _by_rule(self, pieces: pa.Array, macro: str) -> pa.Array:
         options = f"{literal(self.settings.keep_case)}, {literal(self.settings.keep_contractions)}"

@@ -36,7 +36,7 @@ def _run(operation: str, options: dict[str, Any], cells: coo_matrix, names: list
         from mlsql.udfs.neighbors import neighbors
 
         require_few_pairs(count * min(options["k"], count), options["most_pairs"])
-        return Rows(*neighbors(cells.tocsr(), options["k"]))
+        return Rows(*neighbors(cells.tocsr(), options["k"], options["threads"]))
     from mlsql.udfs import distances, linkage
 
     if operation == "distances":

@@ -1,7 +1,5 @@
 """Nearest neighbours by cosine, in memory that grows with rows × k."""
 
-import os
-
 import numpy as np
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
@@ -19,7 +17,7 @@ def unit_rows(matrix: csr_matrix) -> csr_matrix:
     )
 
 
-def neighbors(matrix: csr_matrix, k: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def neighbors(matrix: csr_matrix, k: int, threads: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Rows, their neighbours, the similarities, and ranks from 1."""
     if not isinstance(k, int) or k < 1:
         raise InputError(f"k must be a whole number, 1 or more, not {k}.")
@@ -27,7 +25,7 @@ def neighbors(matrix: csr_matrix, k: int) -> tuple[np.ndarray, np.ndarray, np.nd
         return (np.empty(0),) * 4
     unit = unit_rows(matrix)
     threshold = -2.0 if unit.data.min() < 0 else None
-    best = sp_matmul_topn(unit, unit.T.tocsr(), min(k + 1, unit.shape[0]), threshold, n_threads=os.cpu_count()).tocoo()
+    best = sp_matmul_topn(unit, unit.T.tocsr(), min(k + 1, unit.shape[0]), threshold, n_threads=threads).tocoo()
     is_other = best.row != best.col
     rows, others, values = best.row[is_other], best.col[is_other], np.clip(best.data[is_other], -1, 1)
     order = np.lexsort((others, -values.round(_DIGITS), rows))

@@ -4,4 +4,6 @@
 --   FROM ml_neighbors('counts', 'document', 'term', 'tf', k := 2);
 CREATE MACRO ml_neighbors(tbl, row_column, column_column, value_column, k := 10) AS TABLE
 SELECT x, y, value, n::BIGINT AS rank
-FROM _ml_matrix_call('neighbors', { 'k': k, 'most_pairs': _ml_pair_limit() }, tbl, row_column, column_column, value_column);
+FROM _ml_matrix_call(
+    'neighbors', { 'k': k, 'most_pairs': _ml_pair_limit(), 'threads': current_setting('threads') }, tbl, row_column, column_column, value_column
+);

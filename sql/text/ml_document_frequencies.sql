@@ -3,12 +3,12 @@
 --
 --   FROM ml_document_frequencies('posts', 'id', 'body');
 
-CREATE MACRO _ml_document_frequencies(documents_tbl, terms_tbl, counts_tbl) AS TABLE
+CREATE MACRO _ml_document_frequencies(documents_tbl, terms_tbl, totals_tbl) AS TABLE
 SELECT term, df, total, _ml_idf('plain', df, n) AS idf
-FROM _ml_term_totals(counts_tbl)
+FROM query_table(totals_tbl)
 INNER JOIN query_table(terms_tbl) USING (term_id)
 CROSS JOIN (SELECT count(*) AS n FROM query_table(documents_tbl))
 ORDER BY df DESC, term;
 
 CREATE MACRO ml_document_frequencies(tbl, id, body, keep_case := FALSE, keep_contractions := FALSE) AS TABLE
-FROM _ml_on_texts('_ml_document_frequencies', [], tbl, id, body, keep_case, keep_contractions);
+FROM _ml_on_texts('_ml_document_frequencies', ['_ml_totals'], tbl, id, body, keep_case, keep_contractions);

@@ -41,7 +41,7 @@ WITH _ml_grouped_texts AS (
     FROM _ml_select(tbl, '{''key'': ' || _ml_group_column("by") || '} AS wrapped, ' || _ml_column(body) || ' AS txt')
 ),
 
-_ml_keyed AS (FROM _ml_on_texts('_ml_keyness', ['document'], '_ml_grouped_texts', 'wrapped', 'txt', keep_case, keep_contractions)),
+_ml_keyed AS (FROM _ml_on_texts('_ml_keyness', ['_ml_counts', 'document'], '_ml_grouped_texts', 'wrapped', 'txt', keep_case, keep_contractions)),
 
 _ml_result AS (SELECT * REPLACE (grp.key AS grp) FROM _ml_keyed)
 

@@ -21,7 +21,7 @@ _ml_uses AS MATERIALIZED (
 ),
 
 _ml_use_cells AS (
-    SELECT label, term, a, with_term - a AS b, with_label - a AS c, greatest(n - with_term - with_label + a, 0) AS d
+    SELECT label, term, paired.a, with_term - a AS b, with_label - a AS c, greatest(n - with_term - with_label + a, 0) AS d
     FROM _ml_uses AS paired
     INNER JOIN (SELECT term, a AS with_term FROM _ml_uses WHERE label IS NULL) AS of_term USING (term)
     INNER JOIN (SELECT label, a AS with_label FROM _ml_uses WHERE term IS NULL) AS of_label USING (label)

@@ -17,4 +17,4 @@ LEFT JOIN (SELECT document_id, sum(tf::DOUBLE * tf) AS squares FROM query_table(
 ORDER BY document;
 
 CREATE MACRO ml_lexical_diversity(tbl, id, body, keep_case := FALSE, keep_contractions := FALSE) AS TABLE
-FROM _ml_on_texts('_ml_lexical_diversity', [], tbl, id, body, keep_case, keep_contractions);
+FROM _ml_on_texts('_ml_lexical_diversity', ['_ml_counts'], tbl, id, body, keep_case, keep_contractions);

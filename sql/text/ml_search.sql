@@ -18,4 +18,4 @@ ORDER BY rank;
 CREATE MACRO ml_search(tbl, id, body, words, k := 10, scheme := 'bm25', keep_case := FALSE, keep_contractions := FALSE) AS TABLE
 WITH _ml_wanted AS (SELECT unnest(ml_tokens(words, keep_case, keep_contractions)) AS term)
 
-FROM _ml_on_texts('_ml_search', ['_ml_wanted', k::VARCHAR, scheme], tbl, id, body, keep_case, keep_contractions);
+FROM _ml_on_texts('_ml_search', ['_ml_counts', '_ml_wanted', k::VARCHAR, scheme], tbl, id, body, keep_case, keep_contractions);

@@ -10,4 +10,4 @@ INNER JOIN (SELECT document_id, document FROM query_table(documents_tbl)) USING 
 INNER JOIN query_table(terms_tbl) USING (term_id);
 
 CREATE MACRO ml_term_frequencies(tbl, id, body, keep_case := FALSE, keep_contractions := FALSE) AS TABLE
-FROM _ml_on_texts('_ml_term_frequencies', [], tbl, id, body, keep_case, keep_contractions);
+FROM _ml_on_texts('_ml_term_frequencies', ['_ml_counts'], tbl, id, body, keep_case, keep_contractions);

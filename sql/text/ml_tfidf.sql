@@ -83,5 +83,5 @@ CREATE MACRO ml_tfidf(
     keep_case := FALSE, keep_contractions := FALSE
 ) AS TABLE
 FROM _ml_on_texts(
-    '_ml_tfidf', [scheme, sublinear::VARCHAR, norm, min_total::VARCHAR, max_total::VARCHAR], tbl, id, body, keep_case, keep_contractions
+    '_ml_tfidf', ['_ml_counts', scheme, sublinear::VARCHAR, norm, min_total::VARCHAR, max_total::VARCHAR], tbl, id, body, keep_case, keep_contractions
 );

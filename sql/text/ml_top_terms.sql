@@ -15,6 +15,6 @@ CREATE MACRO ml_top_terms(
 ) AS TABLE
 FROM _ml_on_texts(
     '_ml_top_terms',
-    [k::VARCHAR, scheme, sublinear::VARCHAR, norm, min_total::VARCHAR, max_total::VARCHAR],
+    ['_ml_counts', k::VARCHAR, scheme, sublinear::VARCHAR, norm, min_total::VARCHAR, max_total::VARCHAR],
     tbl, id, body, keep_case, keep_contractions
 );

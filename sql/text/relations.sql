@@ -3,7 +3,8 @@
 --   terms     (term_id, term)
 --   counts    (document_id, term_id, tf)
 
--- Runs a statistic, an internal macro of (documents, terms, counts, options…), on a user's table.
+-- Runs a statistic, an internal macro of (documents, terms, options…), on a user's table. Its first option names
+-- the counts, or their totals by term.
 -- Rows with the same id make one document.
 CREATE MACRO _ml_on_texts(statistic, options, tbl, id_column, text_column, keep_case, keep_contractions) AS TABLE
 WITH _ml_texts AS NOT MATERIALIZED (
@@ -19,9 +20,11 @@ _ml_counts AS MATERIALIZED (
 
 _ml_documents AS MATERIALIZED (SELECT DISTINCT document_id, document_id AS document FROM _ml_texts),
 
-_ml_terms AS (SELECT DISTINCT term_id, term_id AS term FROM _ml_counts)
+_ml_terms AS (SELECT DISTINCT term_id, term_id AS term FROM _ml_counts),
 
-FROM query(_ml_call_text(statistic, ['_ml_documents', '_ml_terms', '_ml_counts'] || options::VARCHAR[]));
+_ml_totals AS (FROM _ml_term_totals('_ml_counts'))
+
+FROM query(_ml_call_text(statistic, ['_ml_documents', '_ml_terms'] || options::VARCHAR[]));
 
 CREATE MACRO _ml_term_totals(counts_tbl) AS TABLE
 SELECT term_id, count(*) AS df, _ml_total(tf // 1::BIGINT) AS total FROM query_table(counts_tbl) GROUP BY term_id;
@@ -29,15 +32,16 @@ SELECT term_id, count(*) AS df, _ml_total(tf // 1::BIGINT) AS total FROM query_t
 CREATE MACRO _ml_document_totals(counts_tbl) AS TABLE
 SELECT document_id, _ml_total(tf // 1::BIGINT) AS tokens, count(*) AS types FROM query_table(counts_tbl) GROUP BY document_id;
 
--- The counts of the terms that a corpus's settings keep. A bound is a number of documents or a share of them.
-CREATE MACRO _ml_pruned(documents_tbl, terms_tbl, counts_tbl, least_df, least_share, most_df, most_share, most_terms) AS TABLE
-FROM query_table(counts_tbl)
-SEMI JOIN (
-    SELECT term_id
-    FROM _ml_term_totals(counts_tbl)
-    INNER JOIN query_table(terms_tbl) USING (term_id)
-    CROSS JOIN (SELECT count(*) AS n FROM query_table(documents_tbl))
-    WHERE df BETWEEN coalesce(least_df, least_share * n, 0) AND coalesce(most_df, most_share * n, n)
-    ORDER BY total DESC, term
-    LIMIT most_terms
-) USING (term_id);
+-- The totals of the terms that a corpus's settings keep. A bound is a number of documents or a share of them.
+CREATE MACRO _ml_kept_terms(documents_tbl, terms_tbl, totals_tbl, least_df, least_share, most_df, most_share, most_terms) AS TABLE
+SELECT term_id, df, total
+FROM query_table(totals_tbl)
+INNER JOIN query_table(terms_tbl) USING (term_id)
+CROSS JOIN (SELECT count(*) AS n FROM query_table(documents_tbl))
+WHERE df BETWEEN coalesce(least_df, least_share * n, 0) AND coalesce(most_df, most_share * n, n)
+ORDER BY total DESC, term
+LIMIT most_terms;
+
+-- Term totals from several files, added up.
+CREATE MACRO _ml_merged_totals(partial_tbl) AS TABLE
+SELECT term AS term_id, _ml_total(df) AS df, _ml_total(total) AS total FROM query_table(partial_tbl) GROUP BY term;
