@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from mlsql.dataset import By
-from mlsql.label_pairs import LabelPairs
+from mlsql.label_comparisons import LabelComparisons
+from mlsql.label_splits import LabelSplits
 from mlsql.loading.labels import load_labels
 from mlsql.quoting import with_relations
 from mlsql.result import Axes, Result
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 
-class LabelDataset(LabelPairs):
+class LabelDataset(LabelSplits, LabelComparisons):
     """Instances that each carry a set of labels. Methods that take `by` answer for each value of those columns."""
 
     KIND = "labels"
@@ -20,7 +21,7 @@ class LabelDataset(LabelPairs):
         "summary", "label_stats", "labelsets", "unique_labelsets", "label_count_histogram",
         "instance_label_counts", "instance_labels", "instances", "contingency", "similarity", "concurrence",
     )  # fmt: skip
-    TEXT_VIEWS = ("label_terms",)
+    TEXT_VIEWS = ("label_terms", "duplicates")
     load = staticmethod(load_labels)
 
     def _statistic(self, macro: str, by: By, *options: object, **form: Any) -> Result:

@@ -15,6 +15,8 @@ COMMANDS = {
     "similarity": "similarity",
     "tfidf": "text",
     "cluster": "cluster",
+    "split": "split",
+    "compare": "compare",
     "load": "database",
     "query": "database",
     "list": "database",

@@ -1,0 +1,117 @@
+"""Two label datasets side by side."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from mlsql import library
+from mlsql.errors import counted, one_of
+from mlsql.quoting import call, literal, with_relations
+from mlsql.result import Result
+
+if TYPE_CHECKING:
+    from mlsql.labels import LabelDataset
+
+_FALSE_DISCOVERY_RATE = 0.05
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """Made by `a.compare(b)`. Columns end in _a and _b, and a difference is b's value less a's."""
+
+    VIEWS: ClassVar = ("summaries", "label_shifts", "only_in_one", "pair_changes", "leakage")
+
+    a: "LabelDataset"
+    b: "LabelDataset"
+    names: tuple[str, str]
+
+    def _together(self, inputs: Iterable[Result]) -> tuple[dict[str, str], tuple[object, ...]]:
+        """Results as relations in a's database, and what keeps them there. Those from elsewhere are copied now."""
+        engine = self.a.database.engine
+        here = [
+            rows if rows.engine is engine and not rows.stand_ins else Result.of(engine, rows.arrow()) for rows in inputs
+        ]
+        return {f"_ml_input_{place}": rows.sql for place, rows in enumerate(here)}, tuple(here)
+
+    def _result(self, macro: str, inputs: Iterable[Result], *options: object, caption: str = "") -> Result:
+        relations, keeps = self._together(inputs)
+        query = with_relations(relations, call(macro, *relations, *options))
+        caption = f"a is {self.names[0]} and b is {self.names[1]}. {caption}".strip()
+        return Result(self.a.database.engine, query, library.macros()[macro].help, caption, keeps=keeps)
+
+    def _frequencies(self) -> list[Result]:
+        return [
+            side._result(side._relations(), "_ml_side_frequencies", "_ml_sets", "_ml_names") for side in (self.a, self.b)
+        ]
+
+    def summaries(self) -> Result:
+        """The two summaries, a row each."""
+        relations, keeps = self._together([self.a.summary(), self.b.summary()])
+        rows = [f"SELECT {literal(name)} AS dataset, * FROM {rows}" for name, rows in zip(self.names, relations, strict=True)]
+        query = f"FROM ({' UNION ALL '.join(rows)}) ORDER BY dataset != {literal(self.names[0])}"
+        return Result(self.a.database.engine, with_relations(relations, query), keeps=keeps)
+
+    def label_shifts(self) -> Result:
+        """Each label's share on both sides, with a test of the difference."""
+        return self._result("_ml_label_shifts", self._frequencies())
+
+    def only_in_one(self, kind: str | None = None) -> Result:
+        """The labels and labelsets that only one side has. `kind` keeps just "label" or "labelset"."""
+        sets = [side.labelsets().select("labels, frequency, share") for side in (self.a, self.b)]
+        result = self._result("_ml_only_in_one", sets, *self.names).described(caption="")
+        if kind is None:
+            return result
+        return result.select(rest=f"WHERE kind = {literal(one_of('kind', kind, ['label', 'labelset']))}")
+
+    def pair_changes(self, measure: str = "phi") -> Result:
+        """A measure of each label pair on both sides, with a test of whether their association changed."""
+        name = self.a._measure(measure).name
+        pairs = [side.contingency(1e-300).select("x, y, a", "WHERE x < y") for side in (self.a, self.b)]
+        return self._result("_ml_pair_changes", [*self._frequencies(), *pairs], name, caption=f"The value is {measure}.")
+
+    @property
+    def has_texts(self) -> bool:
+        """Whether both sides have a known column of text, so that `leakage` needs none named."""
+        return all("text_column" in side.settings for side in (self.a, self.b))
+
+    def leakage(self, text: str | None = None, loose: bool = False) -> Result:
+        """The texts that occur on both sides. `loose` ignores case and spacing."""
+        texts = [
+            side._on_instances("_ml_keyed_texts", side._text_column(text), side._weight_column(), bool(loose))
+            for side in (self.a, self.b)
+        ]
+        return self._result("_ml_leakage", texts)
+
+    def findings(self, loose: bool = False) -> list[str]:
+        """What differs, in a few sentences."""
+
+        def figures(result: Result, columns: str) -> list[Any]:
+            return list(result.select(columns).rows()[0].values())
+
+        lines = []
+        for result, noun, change in (
+            (self.label_shifts(), "label", "Share"),
+            (self.pair_changes(), "label pair", "Association"),
+        ):
+            found, tested = figures(result, f"count(*) FILTER (q_value < {_FALSE_DISCOVERY_RATE}), count(q_value)")
+            lines.append(f"{change} differs for {found:,} of {counted(tested, noun)} tested (q < {_FALSE_DISCOVERY_RATE}).")
+        counts = self.only_in_one().select("only_in, kind, count(*) AS items", "GROUP BY ALL").rows()
+        items = {(row["only_in"], row["kind"]): row["items"] for row in counts}
+        for name in self.names:
+            labels, sets = (counted(items.get((name, kind), 0), kind) for kind in ("label", "labelset"))
+            lines.append(f"Only in {name}: {labels} and {sets}.")
+        if self.has_texts:
+            texts, conflicts = figures(self.leakage(loose=loose), "count(*), count(*) FILTER (has_conflict)")
+            lines.append(f"In both: {counted(texts, 'text')}, {conflicts:,} of them with conflicting labels.")
+        return lines
+
+    @property
+    def title(self) -> str:
+        sides = zip(self.names, (self.a, self.b), strict=True)
+        return " against ".join(f"{name} ({counted(side.row_count(), 'row')})" for name, side in sides)
+
+    def __repr__(self) -> str:
+        from mlsql.output.text import paragraph
+
+        see = "See " + ", ".join(f".{view}()" for view in self.VIEWS) + "."
+        return "\n".join(map(paragraph, [self.title, *self.findings(), see]))
