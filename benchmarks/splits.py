@@ -72,11 +72,17 @@ def compare_quality() -> None:
     for file in _MULAN:
         dataset = mlsql.load_labels(SHARED / f"mulan/{file}.arff")
         labels = dataset.indicator()[0].astype(bool).toarray()
-        for title, shares in {"5": np.full(5, 0.2), "10": np.full(10, 0.1), "80/10/10": np.array([0.8, 0.1, 0.1])}.items():
+        for title, shares in {
+            "5": np.full(5, 0.2),
+            "10": np.full(10, 0.1),
+            "80/10/10": np.array([0.8, 0.1, 0.1]),
+        }.items():
             sizes = {str(part): share for part, share in enumerate(shares)}
             ours = [dataset.split(sizes=sizes, seed=seed).arrow()["part"].cast("int64").to_numpy() for seed in _SEEDS]
             theirs = [peer_parts(labels, shares, seed) for seed in _SEEDS]
-            means = np.array([np.mean([figures(labels, parts, shares) for parts in runs], 0) for runs in (ours, theirs)])
+            means = np.array(
+                [np.mean([figures(labels, parts, shares) for parts in runs], 0) for runs in (ours, theirs)]
+            )
             worse = [name for name, (own, peer) in zip(("LD", "ED", "FLZ"), means.T, strict=True) if own > peer + 1e-9]
             cells = " | ".join(f"{value:.2f}" for value in means.T.flat)
             print(f"| {file} | {title} | {cells} | {'not ' + ', '.join(worse) if worse else 'yes'} |", flush=True)

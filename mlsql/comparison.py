@@ -41,13 +41,17 @@ class Comparison:
 
     def _frequencies(self) -> list[Result]:
         return [
-            side._result(side._relations(), "_ml_side_frequencies", "_ml_sets", "_ml_names") for side in (self.a, self.b)
+            side._result(side._relations(), "_ml_side_frequencies", "_ml_sets", "_ml_names")
+            for side in (self.a, self.b)
         ]
 
     def summaries(self) -> Result:
         """The two summaries, a row each."""
         relations, keeps = self._together([self.a.summary(), self.b.summary()])
-        rows = [f"SELECT {literal(name)} AS dataset, * FROM {rows}" for name, rows in zip(self.names, relations, strict=True)]
+        rows = [
+            f"SELECT {literal(name)} AS dataset, * FROM {rows}"
+            for name, rows in zip(self.names, relations, strict=True)
+        ]
         query = f"FROM ({' UNION ALL '.join(rows)}) ORDER BY dataset != {literal(self.names[0])}"
         return Result(self.a.database.engine, with_relations(relations, query), keeps=keeps)
 
@@ -67,7 +71,9 @@ class Comparison:
         """A measure of each label pair on both sides, with a test of whether their association changed."""
         name = self.a._measure(measure).name
         pairs = [side.contingency(1e-300).select("x, y, a", "WHERE x < y") for side in (self.a, self.b)]
-        return self._result("_ml_pair_changes", [*self._frequencies(), *pairs], name, caption=f"The value is {measure}.")
+        return self._result(
+            "_ml_pair_changes", [*self._frequencies(), *pairs], name, caption=f"The value is {measure}."
+        )
 
     @property
     def has_texts(self) -> bool:
@@ -94,7 +100,9 @@ class Comparison:
             (self.pair_changes(), "label pair", "Association"),
         ):
             found, tested = figures(result, f"count(*) FILTER (q_value < {_FALSE_DISCOVERY_RATE}), count(q_value)")
-            lines.append(f"{change} differs for {found:,} of {counted(tested, noun)} tested (q < {_FALSE_DISCOVERY_RATE}).")
+            lines.append(
+                f"{change} differs for {found:,} of {counted(tested, noun)} tested (q < {_FALSE_DISCOVERY_RATE})."
+            )
         counts = self.only_in_one().select("only_in, kind, count(*) AS items", "GROUP BY ALL").rows()
         items = {(row["only_in"], row["kind"]): row["items"] for row in counts}
         for name in self.names:

@@ -82,6 +82,9 @@ class LabelSplits(LabelPairs):
         return Split.assigned(self, pa.table(assignment), names, parts)
 
     def _require_few_pairs(self, label_counts: np.ndarray) -> None:
-        total, limit = int((label_counts * (label_counts - 1.0)).sum() / 2), self._engine.value("SELECT _ml_pair_limit()")
+        total, limit = (
+            int((label_counts * (label_counts - 1.0)).sum() / 2),
+            self._engine.value("SELECT _ml_pair_limit()"),
+        )
         if total > limit:
             raise LimitError(f"The instances hold {total:,} label pairs, past the limit of {limit:,}. Leave out pairs.")

@@ -96,7 +96,9 @@ class Split(Result):
             f"FROM _ml_listed kept JOIN {self._table} placed USING (instance_id) "
             f"WHERE placed.part = {literal(self.names[self._code(part)])} ORDER BY placed.position"
         )
-        return Result(self.engine, with_relations(dataset._relations() | {"_ml_listed": listed}, query), keeps=self.keeps)
+        return Result(
+            self.engine, with_relations(dataset._relations() | {"_ml_listed": listed}, query), keeps=self.keeps
+        )
 
     @property
     def _is_folds(self) -> bool:

@@ -65,7 +65,9 @@ def split_command(
         return
     _print_overview(split)
     if not write_parts:
-        print("", paragraph("-o FILE writes each instance's part, and --write-parts FOLDER each part's rows."), sep="\n")
+        print(
+            "", paragraph("-o FILE writes each instance's part, and --write-parts FOLDER each part's rows."), sep="\n"
+        )
 
 
 def _print_overview(split: Split) -> None:

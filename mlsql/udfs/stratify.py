@@ -1,7 +1,7 @@
 """Iterative stratification (Sechidis, Tsoumakas and Vlahavas 2011), a label at a time and not an instance at a time.
 
 A unit is what must stay whole: an instance, or a group of them. Units are dealt out by their rarest label, and then
-swapped between parts while that improves the balance. Nothing here uses threads, so a seed fixes the outcome.
+swapped between parts while that improves the balance. A seed fixes the outcome, whatever the thread count.
 """
 
 import itertools
@@ -16,12 +16,15 @@ _VISITS = 120  # how many times two parts are searched for swaps
 _SAMPLE = 2000  # units of a part that one visit looks at
 _CANDIDATES = 128  # and how many of those it tries against each other
 _SIZE_PRIORITY = 4  # of a part's size over its labels, where units differ in size
+_COVER_PRIORITY = 20  # of a part's first instance of a label over any other
+_SCARCE = 6  # a part that is due fewer units with a label than this may come to lack it
 
 
 class Units(NamedTuple):
     amounts: csr_matrix  # how much of each label each unit holds
     sizes: np.ndarray
     likeness: np.ndarray  # a sort key that brings similar units together
+    labels: int  # how many of the columns are labels; the rest are pairs
 
     @property
     def are_equal(self) -> bool:
@@ -48,7 +51,9 @@ def _likeness(amounts: csr_matrix, totals: np.ndarray, chance: np.random.Generat
     marks = chance.integers(1 << 16, size=len(totals))
     commonest = np.argsort(-totals, kind="stable")[:32]
     marks[commonest] = 1 << 61 - np.arange(len(commonest))
-    return np.asarray(csr_matrix((np.ones(amounts.nnz, np.int64), amounts.indices, amounts.indptr), amounts.shape) @ marks)
+    return np.asarray(
+        csr_matrix((np.ones(amounts.nnz, np.int64), amounts.indices, amounts.indptr), amounts.shape) @ marks
+    )
 
 
 def _quotas(count: int, needs: np.ndarray, limits: np.ndarray) -> np.ndarray:
@@ -101,8 +106,36 @@ def _deal(units: Units, totals: np.ndarray, targets: np.ndarray, chance: np.rand
     return parts
 
 
+def _risks(held: np.ndarray, prices: np.ndarray) -> np.ndarray:
+    """For each of two parts and each label, the cost of handing the other a unit with it: a last one, or a first."""
+    return np.asarray(((held == 1).astype(float) - (held[::-1] == 0)) * prices)
+
+
+class _Cover:
+    """What swaps between two parts cost in labels that a part loses altogether, or gain in labels that it lacked."""
+
+    def __init__(self, marks: csr_matrix, middle: int, held: np.ndarray, prices: np.ndarray) -> None:
+        matters = (marks.getnnz(axis=0) > 0) & (held.sum(axis=0) > 1) & (held.min(axis=0) < _SCARCE)
+        self.leaving, self.arriving = np.split(marks[:, matters].toarray(), [middle])
+        self.held, self.prices = held[:, matters], prices[matters]
+        self.risks, self.costs = np.zeros(self.held.shape), np.zeros((len(self.leaving), len(self.arriving)))
+        self._update()
+
+    def _update(self) -> None:
+        change = _risks(self.held, self.prices) - self.risks
+        self.risks += change
+        if len(changed := np.flatnonzero(change.any(axis=0))):
+            leaving, arriving, (out, back) = self.leaving[:, changed], self.arriving[:, changed], change[:, changed]
+            self.costs += (leaving * out) @ (1 - arriving).T + (1 - leaving) @ (arriving * back).T
+
+    def swap(self, out: int, back: int) -> None:
+        self.held += np.outer([-1, 1], self.leaving[out] - self.arriving[back])
+        self._update()
+
+
 class _Swapper:
-    """Lowers the sum, over parts and labels, of (amount held - amount due)² × the label's weight / the part's share."""
+    """Lowers the sum, over parts and labels, of (amount held - amount due)² × the label's weight / the part's share,
+    plus a price for each label that a part lacks."""
 
     def __init__(
         self, units: Units, weights: np.ndarray, shares: np.ndarray, parts: np.ndarray, chance: np.random.Generator
@@ -111,38 +144,51 @@ class _Swapper:
         self.may_move = not units.are_equal  # equal units already fill each part exactly, and are only swapped
         self.points = points = units.amounts.copy()
         points.data *= np.sqrt(weights)[points.indices]
+        holders = points.getnnz(axis=0)[: units.labels]
+        scarce = np.flatnonzero((holders > 1) & (holders * shares.min() < _SCARCE))
+        self.marks, self.holders = points[:, scarce].sign(), holders[scarce]
+        self.prices = _COVER_PRIORITY * (points[:, scarce].power(2).T @ np.ones(len(parts))) / self.holders
         if self.may_move:
             scale = np.sqrt(_SIZE_PRIORITY * (np.square(points.data).sum() or 1) / np.square(units.sizes).sum())
             self.points = points = hstack([points, csr_matrix(units.sizes[:, None] * scale)], format="csr")
         self.norms = points.power(2) @ np.ones(points.shape[1])
         self.held = _ones_at(parts, np.arange(len(parts)), (len(shares), len(parts))) @ points
 
-    def _candidates(self, part: int, surplus: np.ndarray) -> np.ndarray:
-        """Units of the part that hold most of what it has too much of."""
-        members = np.flatnonzero(self.parts == part)
+    def _candidates(self, members: np.ndarray, surplus: np.ndarray, risks: np.ndarray) -> np.ndarray:
+        """Those of a part's units that hold most of what it has too much of."""
         members = self.chance.choice(members, min(_SAMPLE, len(members)), replace=False)
         if not self.may_move:
             members = members[np.unique(self.likeness[members], return_index=True)[1]]
         costs = self.chance.random() * self.norms[members] - 2 * (self.points[members] @ surplus)
+        costs += self.marks[members] @ risks
         return np.asarray(members[costs.argsort(kind="stable")[:_CANDIDATES]])
 
     def visit(self, one: int, other: int) -> bool:
         """Make the best swaps between two parts, and say whether there were any."""
         mine, theirs = self.shares[[one, other]]
         surplus = (self.held[one] * theirs - self.held[other] * mine).toarray()[0] / (mine + theirs)
-        leaving, arriving = self._candidates(one, surplus), self._candidates(other, -surplus)
-        nothing = csr_matrix((int(self.may_move), len(surplus)))  # a swap with nothing is a move
-        steps = vstack([nothing, self.points[leaving], -self.points[arriving], nothing], format="csr")
-        is_real = np.pad(np.ones(len(leaving) + len(arriving), bool), nothing.shape[0])
-        middle, products = nothing.shape[0] + len(leaving), (steps @ steps.T).toarray()
+        members = [np.flatnonzero(self.parts == part) for part in (one, other)]
+        held = np.array([self.marks[units].getnnz(axis=0) for units in members], float)
+        prices = self.prices * np.minimum(self.holders * min(mine, theirs), 1) ** 3
+        prices = np.round(prices * 2**24) / 2**24  # sums of these are exact, in whatever order BLAS adds them
+        leaving, arriving = map(self._candidates, members, (surplus, -surplus), _risks(held, prices))
+
+        def stacked(rows: csr_matrix, sign: int) -> csr_matrix:
+            nothing = csr_matrix((int(self.may_move), rows.shape[1]))  # a swap with nothing is a move
+            return vstack([nothing, rows[leaving], sign * rows[arriving], nothing], format="csr")
+
+        steps, middle = stacked(self.points, -1), self.may_move + len(leaving)
+        cover, products = _Cover(stacked(self.marks, 1), middle, held, prices), (steps @ steps.T).toarray()
+        is_real = np.pad(np.ones(len(leaving) + len(arriving), bool), int(self.may_move))
         costs, together = products.diagonal() - 2 * (steps @ surplus), 2 * products[:middle, middle:]
         tolerance, taken = 1e-9 * products.max(initial=0), np.zeros(len(costs), bool)
-        while together.size:
-            changes = together + costs[:middle, None] + costs[middle:]
+        for _ in range(len(costs) if together.size else 0):
+            changes = together + cover.costs + costs[:middle, None] + costs[middle:]
             out, back = divmod(int(changes.argmin()), changes.shape[1])
             if changes[out, back] >= -tolerance:
                 break
             costs += 2 * (products[out] + products[middle + back])
+            cover.swap(out, back)
             taken[[out, middle + back]] = True
             costs[taken & is_real] = np.inf
         if not taken.any():
@@ -175,14 +221,19 @@ def _fill_empty_parts(parts: np.ndarray, sizes: np.ndarray, count: int) -> None:
 
 
 def _assign(
-    amounts: csr_matrix, sizes: np.ndarray, importance: np.ndarray, shares: np.ndarray, chance: np.random.Generator
+    amounts: csr_matrix,
+    sizes: np.ndarray,
+    labels: int,
+    pair_weight: float,
+    shares: np.ndarray,
+    chance: np.random.Generator,
 ) -> np.ndarray:
     amounts.data /= sizes.max()
     totals = amounts.T @ np.ones(len(sizes))
-    units = Units(amounts, sizes / sizes.max(), _likeness(amounts, totals, chance))
+    units = Units(amounts, sizes / sizes.max(), _likeness(amounts, totals, chance), labels)
     targets = _part_sizes(len(sizes), shares) if units.are_equal else shares * units.sizes.sum()
     parts = _deal(units, totals, targets, chance)
-    weights = importance / np.where(totals > 0, totals, 1) ** 0.5
+    weights = np.where(np.arange(len(totals)) < labels, 1, pair_weight) / np.sqrt(np.where(totals > 0, totals, 1))
     _Swapper(units, weights, targets / targets.sum() if targets.all() else shares, parts, chance).run()
     return parts
 
@@ -197,18 +248,18 @@ def stratify(
     seed: int,
 ) -> np.ndarray:
     """The part of each instance, given its row of the 0/1 labelset matrix, its weight and its group from 0."""
-    chance, importance = np.random.default_rng(seed), np.ones(sets.shape[1])
+    chance, labels, pair_weight = np.random.default_rng(seed), sets.shape[1], 1.0
     if pairs:
         extra, counts = _pair_columns(sets, rows), np.bincount(rows, minlength=sets.shape[0])
         ratio = (counts * np.diff(sets.indptr)).sum() / max((counts * np.diff(extra.indptr)).sum(), 1)
-        importance = np.append(importance, np.full(extra.shape[1], min(ratio, 1)))  # pairs must not drown the labels
+        pair_weight = min(ratio, 1)  # pairs must not drown the labels
         sets = hstack([sets, extra], format="csr")
     sizes = np.bincount(groups, weights)
     amounts = csr_matrix((weights, (groups, rows)), (len(sizes), sets.shape[0])) @ sets
     amounts.sort_indices()
     parts, counts_for = np.zeros(len(sizes), np.int64), sizes > 0
     if counts_for.any():
-        parts[counts_for] = _assign(amounts[counts_for], sizes[counts_for], importance, shares, chance)
+        parts[counts_for] = _assign(amounts[counts_for], sizes[counts_for], labels, pair_weight, shares, chance)
     parts[~counts_for] = chance.permutation(_interleaved(_part_sizes(int((~counts_for).sum()), shares), chance))
     _fill_empty_parts(parts, sizes, len(shares))
     return np.asarray(parts[groups])
