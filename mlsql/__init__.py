@@ -8,7 +8,9 @@ from mlsql.corpus import Corpus
 from mlsql.database import Database, connect
 from mlsql.errors import DatabaseError, Error, InputError, LimitError, one_of
 from mlsql.labels import LabelDataset
+from mlsql.predictions import Predictions
 from mlsql.result import Result
+from mlsql.shortcuts import classification_report, confusion_matrix
 from mlsql.version import VERSION as __version__
 
 __all__ = [
@@ -19,11 +21,15 @@ __all__ = [
     "InputError",
     "LabelDataset",
     "LimitError",
+    "Predictions",
     "Result",
     "__version__",
+    "classification_report",
+    "confusion_matrix",
     "connect",
     "load_corpus",
     "load_labels",
+    "load_predictions",
     "sample",
 ]
 
@@ -43,3 +49,8 @@ def load_corpus(source: Any, text: str | None = None, **options: Any) -> Corpus:
 def load_labels(source: Any, labels: Any = None, **options: Any) -> LabelDataset:
     """Load a multi-label dataset into an in-memory database of its own."""
     return connect().load_labels(source, labels, **options)
+
+
+def load_predictions(source: Any, actual: Any = None, predicted: Any = None, **options: Any) -> Predictions:
+    """Load predictions into an in-memory database of their own."""
+    return connect().load_predictions(source, actual, predicted, **options)

@@ -17,6 +17,7 @@ from mlsql.engine import Engine
 from mlsql.errors import DatabaseError, InputError, one_of, suggestion
 from mlsql.labels import LabelDataset
 from mlsql.measures import Measure, names_by_kind
+from mlsql.predictions import Predictions
 from mlsql.quoting import identifier, literal
 from mlsql.readers.sources import default_name
 from mlsql.result import Result
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from mlsql.report.page import Report
 
 Kind = TypeVar("Kind", bound=Dataset)
-_KINDS: dict[str, type[Dataset]] = {kind.KIND: kind for kind in (LabelDataset, Corpus)}
+_KINDS: dict[str, type[Dataset]] = {kind.KIND: kind for kind in (LabelDataset, Corpus, Predictions)}
 _LOOKS_AT_CATALOG = re.compile(
     r"duckdb_|information_schema|pg_|sqlite_|\b(begin|start "
     r"transaction|show|export|database|use|search_path|query\w*|pragma|getvariable)\b"
@@ -215,6 +216,22 @@ class Database:
         corpus = self.store(Corpus, source, name, {"text": text, **options}, replace, append)
         self.tokenizers[corpus.name] = options["tokenizer"] if callable(options.get("tokenizer")) else None
         return corpus
+
+    def load_predictions(
+        self,
+        source: Any,
+        actual: Any = None,
+        predicted: Any = None,
+        *,
+        name: str | None = None,
+        replace: bool = False,
+        append: bool = False,
+        **options: Any,
+    ) -> Predictions:
+        """Load a classifier's predictions, single-label or multi-label, beside the truth."""
+        return self.store(
+            Predictions, source, name, {"actual": actual, "predicted": predicted, **options}, replace, append
+        )
 
     def register_measure(
         self, name: str, function: Callable[..., Any], kind: str = "similarity", maximum: float | None = None

@@ -14,6 +14,7 @@ from mlsql.charts.style import FONT
 from mlsql.messages import note
 
 _VEGA_LITE = ".".join(alt.SCHEMA_VERSION.lstrip("v").split(".")[:2])
+_GLOBALS = "window.vegaEmbed = vegaEmbed;"
 _NEVER_A_GLYPH = "\U0010fffd"
 
 
@@ -25,7 +26,7 @@ def specification(chart: Any) -> str:
 def vega_script() -> str:
     """Vega, Vega-Lite and vegaEmbed, safe to put inside a script element."""
     return (
-        str(vl_convert.javascript_bundle(None, vl_version=_VEGA_LITE))
+        str(vl_convert.javascript_bundle(_GLOBALS, _VEGA_LITE))
         .replace("</script", "<\\/script")
         .replace("<!--", "<\\x21--")
     )

@@ -15,6 +15,7 @@ COMMANDS = {
     "similarity": "similarity",
     "tfidf": "text",
     "cluster": "cluster",
+    "evaluate": "evaluate",
     "split": "split",
     "compare": "compare",
     "load": "database",

@@ -11,7 +11,8 @@ from cyclopts import App, Parameter
 
 import mlsql
 from mlsql import library, opening
-from mlsql.cli.options import Labels, Output, Reading, Resources, Source, merged
+from mlsql.cli.evaluate import Truth
+from mlsql.cli.options import LabelCells, Labels, Output, Reading, Resources, Source, merged
 from mlsql.cli.printing import emit
 from mlsql.cli.text import Texts
 from mlsql.database import Database, connect
@@ -79,6 +80,19 @@ def load_labels(
 ) -> None:
     """Store a multi-label dataset."""
     _load("labels", sources, storing, resources, merged(labels, reading))
+
+
+@load_command.command(name="predictions")
+def load_predictions(
+    *sources: Source,
+    storing: Storing,
+    truth: Truth = Truth(),
+    cells: LabelCells = LabelCells(),
+    reading: Reading = Reading(),
+    resources: Resources = Resources(),
+) -> None:
+    """Store predictions beside their truth."""
+    _load("predictions", sources, storing, resources, merged(truth, cells, reading))
 
 
 def _require_database(path: str) -> str:

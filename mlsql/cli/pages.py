@@ -10,20 +10,13 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from mlsql import opening
+from mlsql.cli.evaluate import Truth
 from mlsql.cli.kinds import open_any
 from mlsql.cli.options import Choice, Flags, Labels, Reading, Resources, Source
 from mlsql.cli.text import Texts
 from mlsql.database import connect
 from mlsql.errors import InputError
 from mlsql.messages import note
-
-
-@Parameter(name="*", group="Predictions")
-@dataclass(frozen=True, kw_only=True)
-class Truth(Flags):
-    actual: Annotated[str | None, Parameter(help="The column of true classes.")] = None
-    predicted: Annotated[str | None, Parameter(help="The column of predicted classes.")] = None
-    scores: Annotated[str | None, Parameter(help="The score columns.")] = None
 
 
 @Parameter(name="*")

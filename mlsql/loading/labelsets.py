@@ -22,7 +22,7 @@ from mlsql.quoting import call, literal
 from mlsql.readers.label_columns import Cells
 from mlsql.readers.spool import Spool
 
-_CELLS = "temp._mlsql_cells"
+CELLS = "temp._mlsql_cells"
 
 
 class Reduced(NamedTuple):
@@ -47,6 +47,7 @@ class LabelsetStore:
         self.engine, self.separator, self.ignore_case, self.label_names = engine, separator, ignore_case, label_names
         self._labels = TableWriter(engine, schema, "_labels")
         self._sets = TableWriter(engine, schema, "_labelsets")
+        self.labels_table, self.sets_table = self._labels.target, self._sets.target
         self._next_id = self._sets.next_number("set_id")
         self._lists = Spool()
         self._spellings: list[pa.Array] = []
@@ -61,19 +62,19 @@ class LabelsetStore:
         """The labelset id of each row."""
         first, cells = self._next_id, reduced.distinct
         self._next_id += len(cells.offsets) - 1 if isinstance(cells, CodedLists) else len(cells)
-        ids = pa.array(np.arange(first, self._next_id))
+        ids = pa.array(np.arange(first, self._next_id, dtype=np.int32))
         if isinstance(cells, CodedLists):
             self._keep(ids, cells)
         else:
             used = np.bincount(reduced.which, minlength=len(cells)) > 0
             with self.engine.scanning(pa.table({"set_id": ids, "cell": cells}).filter(used)) as name:
                 self.engine.run(
-                    f"INSERT INTO {_CELLS} FROM {name}"
+                    f"INSERT INTO {CELLS} FROM {name}"
                     if self._has_text
-                    else f"CREATE TEMP TABLE {_CELLS} AS FROM {name}"
+                    else f"CREATE TEMP TABLE {CELLS} AS FROM {name}"
                 )
             self._has_text = True
-        return np.add(reduced.which, first, dtype=np.int64)
+        return reduced.which + np.int32(first)
 
     def _keep(self, ids: pa.Array, lists: CodedLists) -> None:
         self._spellings.append(lists.names.filter(np.bincount(lists.codes, minlength=len(lists.names)) > 0))
@@ -87,22 +88,25 @@ class LabelsetStore:
             codes = sets["codes"].chunk(0) if len(sets) else pa.array([], sets["codes"].type)
             yield sets["set_id"], CodedLists(to_numpy(codes.offsets), to_numpy(codes.values), names["names"])
 
-    def _split_text(self) -> None:
+    def _pieces_query(self) -> str:
+        """The query that splits the cells of text."""
         if self._labels.exists and self.separator is None:  # a stored label with a comma in it stays whole
             self.engine.run(
-                f"INSERT INTO {_CELLS} SELECT -1, label || '|' FROM {self._labels.target} WHERE regexp_matches(label, "
+                f"INSERT INTO {CELLS} SELECT -1, label || '|' FROM {self._labels.target} WHERE regexp_matches(label, "
                 "'^[^|]*[;,][^|]*$')"
             )
         if self.separator is None:
             mark = self.engine.value(
-                f"SELECT _ml_separator(min(_ml_separator_rank(cell))) FROM {_CELLS} "
+                f"SELECT _ml_separator(min(_ml_separator_rank(cell))) FROM {CELLS} "
                 "HAVING min(_ml_separator_rank(cell)) > 0"
             )
             self.splitting = f', split on "{mark}"' if mark else ""
-        split = call("_ml_split_cells", _CELLS, self.separator)
-        for batch in self.engine.batches(f"SELECT set_id, pieces {split} WHERE set_id >= 0"):
+        return f"SELECT set_id, pieces {call('_ml_split_cells', CELLS, self.separator)} WHERE set_id >= 0"
+
+    def _split_text(self) -> None:
+        for batch in self.engine.batches(self._pieces_query()):
             self._keep(batch["set_id"], CodedLists.from_arrow(batch["pieces"]))
-        self.engine.run(f"DROP TABLE {_CELLS}")
+        self.engine.run(f"DROP TABLE {CELLS}")
 
     def _meanings(self, spellings: list[str]) -> list[str]:
         """With `label_names`, a label is one of those names or its number from 0."""
@@ -118,6 +122,11 @@ class LabelsetStore:
             )
         return [known[spelling.strip()] for spelling in spellings]
 
+    def _meant(self, spellings: pa.Array) -> pa.Array:
+        return (
+            spellings if self.label_names is None else pa.array(self._meanings(spellings.to_pylist()), spellings.type)
+        )
+
     def _vocabulary(self, spellings: pa.Array) -> pa.Table:
         """The label and its id for each stored label, then each declared one, then each spelling."""
         stored = (
@@ -126,9 +135,7 @@ class LabelsetStore:
             else []
         )
         declared = [*(self.label_names or []), *self._meanings(list(self._declared))]
-        meant = (
-            spellings if self.label_names is None else pa.array(self._meanings(spellings.to_pylist()), spellings.type)
-        )
+        meant = self._meant(spellings)
         known = pa.array([*(label for label, _ in stored), *declared], spellings.type)
         is_declared = np.zeros(len(known) + len(meant), bool)
         is_declared[: len(known)] = [*(flag for _, flag in stored), *itertools.repeat(True, len(declared))]
@@ -168,7 +175,7 @@ class LabelsetStore:
             lists = (lists if lists.codes.all() else lists.where(lists.codes > 0)).as_sets()
             return pa.table({"set_id": set_ids, "label_ids": pa.LargeListArray.from_arrays(lists.offsets, lists.codes)})
 
-        self._sets.write(pa.schema({"set_id": pa.int64(), "label_ids": pa.large_list(pa.int32())}).empty_table())
+        self._sets.write(pa.schema({"set_id": pa.int32(), "label_ids": pa.large_list(pa.int32())}).empty_table())
         for sets in ordered_map(renumber, self._kept(), self.engine.threads):
             self._sets.write(sets)
         self._report_doubts(labels["label"])

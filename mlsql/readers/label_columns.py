@@ -57,7 +57,8 @@ class LabelColumns:
                 return CodedLists.from_arrow(column), []
             if pa.types.is_floating(column.type):
                 column = pc.if_else(pc.is_nan(column), None, column)
-            return whole(column if pa.types.is_dictionary(column.type) else column.cast(pa.large_string())), []
+            column[:0].cast(pa.large_string())  # the values are cast once they are distinct
+            return whole(column if not pa.types.is_null(column.type) else column.cast(pa.string())), []
         except pa.ArrowException:
             raise InputError(f'{table.name}: column "{self.names[0]}" holds {column.type}, not labels.') from None
 
@@ -119,7 +120,7 @@ def holds_label_lists(column: pa.ChunkedArray) -> bool:
     return any("|" in cell for cell in cells) or len(set(parts)) <= 0.7 * len(parts)
 
 
-def _binary_columns(head: pa.Table, names: list[str]) -> list[str]:
+def binary_columns(head: pa.Table, names: list[str]) -> list[str]:
     """The 0/1 columns, with any neighbour that would be one but for a stray value, so that the stray is reported."""
     clean, nearly = set(), set()
     for name in names:
@@ -149,7 +150,7 @@ def _family(binary: list[str]) -> list[str]:
 def infer_labels(table: Table, taken: Sequence[str | None], option: str = "labels") -> LabelColumns:
     head = table.head()
     names = [name for name in table.columns if name not in taken]
-    binary = _binary_columns(head, names)
+    binary = binary_columns(head, names)
     others = [name for name in names if name not in set(binary)] if len(binary) > 1 else names
     several = [name for name in others if holds_label_lists(head[name])]
     usual = [name for name in others if folded(name) in USUAL_NAMES]

@@ -15,9 +15,13 @@ VALUES = "values"  # the column of a source that has no column names
 _CONTAINERS = (list, tuple, set, frozenset, np.ndarray)
 
 
+def _as_texts(values: Any) -> list[Any]:
+    return [_as_texts(value) if isinstance(value, _CONTAINERS) else _as_text(value) for value in values]
+
+
 def _as_text(value: Any) -> str | None:
     if isinstance(value, _CONTAINERS):
-        return json.dumps([_as_text(item) for item in value], ensure_ascii=False)
+        return json.dumps(_as_texts(value), ensure_ascii=False)
     if value is None or type(value).__name__ in ("NAType", "NaTType") or value != value:
         return None
     return json.dumps(value, default=str) if isinstance(value, dict) else str(value)

@@ -21,7 +21,7 @@ def neighbors(matrix: csr_matrix, k: int, threads: int) -> tuple[np.ndarray, np.
     """Rows, their neighbours, the similarities, and ranks from 1."""
     if not isinstance(k, int) or k < 1:
         raise InputError(f"k must be a whole number, 1 or more, not {k}.")
-    if not matrix.nnz:
+    if not matrix.count_nonzero():
         return (np.empty(0),) * 4
     unit = unit_rows(matrix)
     threshold = -2.0 if unit.data.min() < 0 else None

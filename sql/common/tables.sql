@@ -10,7 +10,8 @@ CREATE MACRO _ml_column(column_name, fallback := 'NULL') AS coalesce(_ml_quote_n
 CREATE MACRO _ml_is_list(anything) AS typeof(anything) LIKE '%]';
 
 -- The one group of a relation that has no `by`.
-CREATE MACRO _ml_whole() AS '_ml_whole'::ENUM('_ml_whole');
+-- The type is named at run time because DuckDB 1.4 cannot read it as 1.5 stores it.
+CREATE MACRO _ml_whole() AS cast_to_type('_ml_whole', (FROM query('SELECT NULL::ENUM(''_ml_whole'')')));
 
 -- The expression whose values are the groups: a constant, one column, or a struct of several.
 CREATE MACRO _ml_group_column(group_by) AS CASE

@@ -1,0 +1,42 @@
+"""A confusion matrix that says what its cells mean."""
+
+import pyarrow as pa
+
+from mlsql.result import Result
+
+MEANINGS = {
+    None: ("Cells are counts", "{count:,.12g} of the actual {actual} were predicted {predicted}"),
+    "true": ("Cells are shares of their row", "of the actual {actual}, {value:.0%} were predicted {predicted}"),
+    "pred": ("Cells are shares of their column", "of those predicted {predicted}, {value:.0%} were actually {actual}"),
+    "all": ("Cells are shares of all", "{value:.0%} of all were {actual} and predicted {predicted}"),
+}
+
+
+class ConfusionMatrix(Result):
+    """A confusion matrix in long form, which shows itself as a square and says what its cells mean."""
+
+    def meaning(self) -> str:
+        """A sentence on the cells, with the largest error as its example."""
+        normalize = next((name for name, (start, *_) in MEANINGS.items() if start in self.caption), None)
+        worst = self.select(
+            rest="WHERE count > 0 ORDER BY actual IS NOT DISTINCT FROM predicted, count DESC, actual, predicted LIMIT 1"
+        ).rows()
+        cells = [{name: "nothing" if value is None else value for name, value in row.items()} for row in worst]
+        return self.caption[:-1] + "".join(": " + MEANINGS[normalize][1].format(**cell) for cell in cells) + "."
+
+    def select(self, columns: str = "*", rest: str = "") -> Result:
+        return Result(**vars(super().select(columns, rest)))
+
+    def square(self, most: int = 25) -> pa.Table | None:
+        """The matrix as a table with a column for each class, unless it has groups or too many classes to show."""
+        assert self.axes is not None
+        classes = [] if self.groups else [label for (label,) in self.engine.rows(str(self.axes.row_keys))]
+        if not 0 < len(classes) <= most:
+            return None
+        names = ["NULL" if label is None else label for label in classes]
+        columns = [pa.array(column, from_pandas=True) for column in self.dense(classes, classes).T.copy()]
+        return pa.table([names, *columns], names=["actual \\ predicted", *names])
+
+    def _preview(self) -> tuple[pa.Table, str]:
+        square = self.square()
+        return (super()._preview()[0] if square is None else square), self.meaning()

@@ -1,0 +1,364 @@
+"""Loads predictions into `_labels`, `_labelsets`, `_instances` and `_score_keys`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mlsql.arrays import CodedLists, first_true
+from mlsql.catalog import Entry
+from mlsql.engine import Engine
+from mlsql.errors import InputError, counted, listing, one_of
+from mlsql.loading.classes import ClassStore
+from mlsql.loading.labels import numbered_batches, require_same_keys
+from mlsql.loading.labelsets import Reduced, reduce_cells
+from mlsql.loading.options import LabelCellOptions, as_spec
+from mlsql.loading.writer import TableWriter, id_values, other_columns, weight_values
+from mlsql.messages import note
+from mlsql.parallel import ordered_map
+from mlsql.readers.label_columns import LabelColumns, chosen_labels, infer_labels
+from mlsql.readers.prediction_columns import (
+    ACTUAL_NAMES,
+    PREDICTED_NAMES,
+    ScoreColumns,
+    class_columns,
+    not_found,
+    without_affixes,
+)
+from mlsql.readers.sources import open_tables
+from mlsql.readers.table import Table
+
+_RESERVED = (
+    "instance_id",
+    "actual",
+    "predicted",
+    "correct",
+    "_set_id",
+    "_predicted",
+    "_weight",
+    "_score",
+    "_scores",
+    "_score_keys",
+)
+
+
+def _is_source(value: Any) -> bool:
+    """Whether an option holds data, or a file of it, and not the names of columns."""
+    if isinstance(value, str):
+        return os.path.isfile(value) and "." in value
+    is_names = isinstance(value, list | tuple) or type(value).__name__ == "Index"
+    return value is not None and not (is_names and all(isinstance(name, str) for name in value))
+
+
+@dataclass
+class PredictionOptions(LabelCellOptions):
+    actual: Any = None
+    predicted: Any = None
+    predictions: Any = None
+    scores: Any = None
+    multilabel: bool | None = None
+    positive: Any = None
+    threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if _is_source(self.predicted):
+            self.predictions, self.predicted = self.predicted, None
+        self.actual, self.predicted = as_spec(self.actual), as_spec(self.predicted)
+
+
+class _Side(NamedTuple):
+    """A table that holds one role, and its rows in the truth's order if it is a separate one."""
+
+    table: Table
+    rows: pa.Table | None = None
+
+    def batch(self, of_truth: pa.Table, first_row: int) -> pa.Table:
+        return of_truth if self.rows is None else self.rows.slice(first_row, len(of_truth))
+
+
+class _PredictionLoad:
+    def __init__(self, engine: Engine, entry: Entry, given: Mapping[str, Any]) -> None:
+        self.engine, self.entry, self.settings = engine, entry, entry.settings
+        self.options = options = PredictionOptions.merged(self.settings.get("options", {}), given)
+        require_same_keys(entry, options)
+        self.instances, self.keys = (TableWriter(engine, entry.schema, name) for name in ("_instances", "_score_keys"))
+        self.next_number = 0 if options.id else self.instances.next_number("instance_id")
+        self.first_key = max(1, self.keys.next_number("score_key"))
+        self.store = ClassStore(engine, entry.schema, options, self.settings.get("multilabel", options.multilabel))
+        named = [options.actual, options.predicted, options.weight, *ACTUAL_NAMES, *PREDICTED_NAMES]
+        self.reading = options.for_reading(engine.threads, named, missing=options.missing)
+        self.inferences: dict[str, str] = {}
+        self.shares_table = False  # whether 0/1 columns carry a prefix that tells their role
+
+    def _beside(self, truth: Table, source: Any) -> _Side:
+        """A separate table, lined up with the truth by id where both have one, and otherwise row by row."""
+        table, *more = open_tables(source, replace(self.reading, columns=None), self.engine)
+        if more:
+            raise InputError("Separate predictions or scores must be in one file.")
+        rows, truths = (pa.concat_tables(side.read([]), promote_options="permissive") for side in (table, truth))
+        name = self.options.id = self.options.id or ("id" if truth.find("id") and table.find("id") else None)
+        if name is None:
+            if len(rows) != len(truths):
+                raise InputError(
+                    f"{truth.name} has {counted(len(truths), 'row')} and {table.name} has {len(rows):,}. "
+                    "Join them with --id."
+                )
+            return _Side(table, rows)
+        theirs, ours = (
+            id_values(side, cells, side.column(name, "id"), 0, 0).cast(pa.string())
+            for side, cells in ((table, rows), (truth, truths))
+        )
+        for side, ids, others, other in ((truth, ours, theirs, table), (table, theirs, ours, truth)):
+            if (row := first_true(pc.invert(pc.is_in(ids, others)))) is not None:
+                raise side.error(row, f'the id "{ids[row]}" is not in {other.name}.')
+        if len(theirs.unique()) < len(theirs):
+            raise InputError(f"{table.name} has an id more than once.")
+        order = pc.index_in(ours, theirs)
+        return _Side(replace(table, locate=lambda row: table.locate(order[row].as_py())), rows.take(order))
+
+    def _classes(self, table: Table, role: str, is_alone: bool) -> LabelColumns | None:
+        """In a table of its own, a role may be anywhere that labels could be."""
+        spec, roles = (
+            getattr(self.options, role),
+            [self.options.id and table.find(self.options.id), self.options.weight and table.find(self.options.weight)],
+        )
+        if spec is None and table.label_columns and is_alone:
+            return chosen_labels(table, table.label_columns)
+        found = class_columns(table, spec, role)
+        if found is None and is_alone:
+            found = class_columns(table, None, "actual") or infer_labels(table, roles, role)
+        return found
+
+    def add(self, table: Table) -> None:
+        options = self.options
+        guesses = _Side(table) if options.predictions is None else self._beside(table, options.predictions)
+        scored = self._beside(table, options.scores) if _is_source(options.scores) else _Side(table)
+        key, weight = (
+            name and table.column(name, option) for name, option in ((options.id, "id"), (options.weight, "weight"))
+        )
+        actual = self._classes(table, "actual", guesses.rows is not None or scored.rows is not None)
+        predicted = self._classes(guesses.table, "predicted", guesses.rows is not None)
+        if scored.rows is None:
+            scores = ScoreColumns.find(table, as_spec(options.scores))
+        else:
+            given = [
+                name
+                for name in scored.table.columns
+                if name != "column0" and not (key and name == scored.table.find(key))
+            ]
+            scores = ScoreColumns.find(scored.table, given or scored.table.columns)
+        if actual is None:
+            raise not_found(table, "the true classes are", "--actual")
+        if predicted is None and scores is None:
+            raise not_found(table, "the predictions are", "--predicted or --scores")
+        self._settle_form(table, actual, predicted, scores, guesses.rows is None)
+        own = [
+            *actual.names,
+            *(predicted.names if predicted and guesses.rows is None else []),
+            *(scores.names if scores and scored.rows is None else []),
+        ]
+        if options.threshold is not None:
+            predicted = None
+        start = self.next_number
+        self.store.declare(table.declared_labels or [])
+
+        def classes(columns: LabelColumns, side: _Side, batch: pa.Table, row: int) -> tuple[Reduced, list[str]]:
+            cells, declared = columns.read(side.table, side.batch(batch, row), row, options.missing)
+            if isinstance(cells, CodedLists) and columns.is_one_hot and self.shares_table:
+                declared = without_affixes(declared)
+                cells = cells._replace(names=pa.array(declared, pa.large_string()))
+            return reduce_cells(cells), declared
+
+        def prepare(
+            numbered: tuple[int, pa.Table],
+        ) -> tuple[dict[str, tuple[Reduced, list[str]]], Any, dict[str, pa.Array]]:
+            row, batch = numbered
+            sets = {"_set_id": classes(actual, _Side(table), batch, row)}
+            if predicted:
+                sets["_predicted"] = classes(predicted, guesses, batch, row)
+            rest = {"instance_id": id_values(table, batch, key, row, start + row)}
+            if weight:
+                rest["_weight"] = weight_values(table, batch, weight, row)
+            if scores and scores.is_lone:
+                rest["_score"] = scores.lone(scored.table, scored.batch(batch, row), row)
+            listed = (
+                scores.listed(scored.table, scored.batch(batch, row), row) if scores and not scores.is_lone else None
+            )
+            return sets, listed, rest | other_columns(table, batch, {key, weight, *own}, _RESERVED)
+
+        encoded = [
+            name for columns in (actual, predicted) if columns and not columns.is_one_hot for name in columns.names
+        ]
+        for sets, listed, rest in ordered_map(prepare, numbered_batches(table, encoded), self.engine.threads):
+            ids = {name: self.store.add_classes(reduced, name == "_set_id") for name, (reduced, _) in sets.items()}
+            for _, declared in sets.values():
+                self.store.declare(declared)
+            self.instances.write(pa.table({**ids, **rest, **(self._score_lists(*listed) if listed else {})}))
+            self.next_number += len(ids["_set_id"])
+
+    def _settle_form(
+        self,
+        table: Table,
+        actual: LabelColumns,
+        predicted: LabelColumns | None,
+        scores: ScoreColumns | None,
+        is_one_table: bool,
+    ) -> None:
+        """Checks that the columns fit each other, and any rows stored before."""
+        self.shares_table = bool(is_one_table and (predicted or scores) and (not predicted or predicted.is_one_hot))
+        if self.shares_table and not predicted:
+            self.shares_table = bool(scores and len(scores.names) > 1 and without_affixes(scores.names) != actual.names)
+        if predicted and actual.is_one_hot and predicted.is_one_hot:
+            sides = [
+                set(without_affixes(side.names) if self.shares_table else side.names) for side in (actual, predicted)
+            ]
+            if odd := sorted(sides[0] ^ sides[1]):
+                raise InputError(
+                    f"The truth and the predictions must have the same 0/1 columns, but only one has {listing(odd)}."
+                )
+        if self.options.threshold is not None and not scores:
+            raise InputError("--threshold needs scores. Name them with --scores.")
+        form = {
+            "predicted": bool(predicted) and self.options.threshold is None,
+            "scores": scores and ("lone" if scores.is_lone else "listed"),
+        }
+        if self.settings.setdefault("form", form) != form:
+            raise InputError(f"{table.name} must have predictions and scores in the same form as the rows before it.")
+        roles = {"actual": actual, "predicted": predicted, "scores": scores}
+        inferred = [
+            f"{role} in {listing(found.names, 2)}"
+            for role, found in roles.items()
+            if found and getattr(self.options, role) is None
+        ]
+        if inferred and inferred != ['actual in "actual"', 'predicted in "predicted"']:
+            self.inferences.setdefault("found " + "; ".join(inferred), table.name)
+
+    def _score_lists(self, labels: CodedLists, scores: np.ndarray) -> dict[str, pa.Array]:
+        names = self.store.score_names
+        keys = np.array(
+            [names.setdefault(name, self.first_key + len(names)) for name in labels.names.to_pylist()], np.int32
+        )
+        return {
+            name: pa.LargeListArray.from_arrays(labels.offsets, values)
+            for name, values in (("_score_keys", keys[labels.codes]), ("_scores", scores))
+        }
+
+    def _rows_where(self, column: str, size: str) -> list[tuple[int, Any]]:
+        """How many rows have a labelset of some size in a column, and the first of them."""
+        sets = f"SELECT set_id FROM {self.store.sets_table} WHERE len(label_ids) {size}"
+        if not self.engine.value(f"SELECT count(*) FROM ({sets})"):
+            return []
+        return self.engine.rows(
+            f"SELECT count(*), min(instance_id) FROM {self.instances.target} WHERE {column} IN ({sets}) "
+            "HAVING count(*) > 0"
+        )
+
+    def _check_single_classes(self) -> None:
+        columns = ["_set_id", *["_predicted"] * self.settings["form"]["predicted"]]
+        for _, instance in (found for column in columns for found in self._rows_where(column, "> 1")):
+            raise InputError(
+                f"Instance {instance} has several classes, but these predictions are single-label. See --multilabel."
+            )
+        for rows, instance in self._rows_where("_set_id", "= 0"):
+            raise InputError(
+                f"No actual class for {counted(rows, 'row')}, the first being instance {instance}. Leave them out, "
+                "or pass --multilabel."
+            )
+        for rows, _ in self._rows_where("_predicted", "= 0") if len(columns) > 1 else ():
+            note(f"No prediction for {counted(rows, 'row')}: each counts as an error, under NULL.")
+
+    def _positive_class(self) -> str | None:
+        """The class that a lone score is for: as told, or the one predicted at the higher scores, or else the last."""
+        labels = [
+            label for (label,) in self.engine.rows(f"SELECT label FROM {self.store.labels_table} ORDER BY label_id")
+        ]
+        if self.settings["multilabel"] or len(labels) > 2 or not labels:
+            if self.options.scores is None and self.settings["form"]["predicted"]:
+                note("The score column is left out: one score suits two classes.")
+                return None
+            raise InputError(
+                f"One score column suits two classes, and there are {len(labels)}. Name a column for each class."
+            )
+        if (told := self.options.positive) is not None:
+            return one_of("positive class", str(told).lower() if isinstance(told, bool) else str(told), labels)
+        positive = self.settings.get("positive") or labels[-1]
+        if self.settings["form"]["predicted"] and "positive" not in self.settings:
+            means = (
+                "SELECT _predicted AS set_id, sum(_score) AS total, count(*) AS n, min(_score) AS low "
+                f"FROM {self.instances.target} GROUP BY 1"
+            )
+            ranked = self.engine.rows(
+                f"SELECT label_ids[1], min(low) FROM ({means}) JOIN {self.store.sets_table} USING (set_id) "
+                "WHERE len(label_ids) = 1 GROUP BY 1 ORDER BY sum(total) / sum(n)"
+            )
+            if (
+                len(ranked) == 2
+                and self.options.scores is None
+                and min(low for _, low in ranked) >= 0.5
+                and self._scores_overlap()
+            ):
+                note(
+                    "The score column is left out: it looks like confidence in the prediction. To use it, "
+                    "name it with --scores."
+                )
+                return None
+            positive = labels[ranked[1][0] - 1] if len(ranked) == 2 else positive
+        note(f'The score is taken to be for class "{positive}" (see --positive).')
+        return positive
+
+    def _scores_overlap(self) -> bool:
+        """Whether no threshold on the score would give the predictions."""
+        ends = (
+            f"SELECT min(_score) AS low, max(_score) AS high FROM {self.instances.target} JOIN {self.store.sets_table} "
+            "ON _predicted = set_id GROUP BY label_ids"
+        )
+        return bool(self.engine.value(f"SELECT max(low) < min(high) FROM ({ends})"))
+
+    def finish(self) -> None:
+        options, settings, store = self.options, self.settings, self.store
+        self.instances.finish()
+        if options.id:
+            self.instances.require_unique(
+                "instance_id", "The id", "Load with no --id if it repeats for each model or fold."
+            )
+        store.finish()
+        if (
+            settings.setdefault("multilabel", store.has_lists if options.multilabel is None else options.multilabel)
+            is False
+        ):
+            if store.has_lists and options.multilabel is None:
+                raise InputError(
+                    f'Dataset "{self.entry.name}" is single-label, so lists of labels cannot be appended to it.'
+                )
+            self._check_single_classes()
+        labels = store.score_labels
+        if settings["form"]["scores"] == "lone":
+            settings["positive"] = self._positive_class()
+            labels = [settings["positive"]]
+            self.keys.clear()
+            self.first_key = 1
+        elif "" in labels:
+            raise InputError("A score has no label.")
+        self.keys.write(
+            pa.table({"score_key": np.arange(len(labels)) + self.first_key, "label": pa.array(labels, pa.string())})
+        )
+        for inference, name in self.inferences.items():
+            note(f"{name}: {inference}{store.splitting}.")
+        settings["options"] = options.to_store() | (
+            {"scores": as_spec(options.scores)} if options.scores is not None and not _is_source(options.scores) else {}
+        )
+
+
+def load_predictions(engine: Engine, entry: Entry, source: Any, given: Mapping[str, Any]) -> None:
+    load = _PredictionLoad(engine, entry, given)
+    tables = open_tables(source, load.reading, engine)
+    for place, table in enumerate(tables):
+        if place and (load.options.predictions is not None or _is_source(load.options.scores)):
+            raise InputError("With predictions or scores in a file of their own, the truth must be one file too.")
+        load.add(table)
+    load.finish()
