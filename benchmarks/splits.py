@@ -8,7 +8,6 @@ from benchmarks.harness import Case, Job
 from benchmarks.inputs import SHARED, tags_file
 
 _SEEDS = range(3)
-_MULAN = "flags emotions birds-train cal500 medical hierarchical-train tmc2007-500 delicious".split()
 
 
 def peer_parts(labels: np.ndarray, shares: np.ndarray, seed: int) -> np.ndarray:
@@ -69,8 +68,8 @@ def compare_quality() -> None:
     import mlsql
 
     print("| File | Parts | LD × 1,000 | Peer | ED | Peer | FLZ | Peer | As good |\n|---|---|" + "--:|" * 6 + "---|")
-    for file in _MULAN:
-        dataset = mlsql.load_labels(SHARED / f"mulan/{file}.arff")
+    for path in sorted((SHARED / "mulan").glob("*.arff")):
+        dataset = mlsql.load_labels(path)
         labels = dataset.indicator()[0].astype(bool).toarray()
         for title, shares in {
             "5": np.full(5, 0.2),
@@ -85,7 +84,7 @@ def compare_quality() -> None:
             )
             worse = [name for name, (own, peer) in zip(("LD", "ED", "FLZ"), means.T, strict=True) if own > peer + 1e-9]
             cells = " | ".join(f"{value:.2f}" for value in means.T.flat)
-            print(f"| {file} | {title} | {cells} | {'not ' + ', '.join(worse) if worse else 'yes'} |", flush=True)
+            print(f"| {path.stem} | {title} | {cells} | {'not ' + ', '.join(worse) if worse else 'yes'} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -70,7 +70,7 @@ class Comparison:
     def pair_changes(self, measure: str = "phi") -> Result:
         """A measure of each label pair on both sides, with a test of whether their association changed."""
         name = self.a._measure(measure).name
-        pairs = [side.contingency(1e-300).select("x, y, a", "WHERE x < y") for side in (self.a, self.b)]
+        pairs = [side._pair_statistic("_ml_side_pairs", None) for side in (self.a, self.b)]
         return self._result(
             "_ml_pair_changes", [*self._frequencies(), *pairs], name, caption=f"The value is {measure}."
         )

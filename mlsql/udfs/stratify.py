@@ -31,10 +31,6 @@ class Units(NamedTuple):
         return bool((self.sizes == self.sizes[0]).all())
 
 
-def _ones_at(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_matrix:
-    return csr_matrix((np.ones(len(rows)), (rows, columns)), shape)
-
-
 def _pair_columns(sets: csr_matrix, rows: np.ndarray) -> csr_matrix:
     """A 0/1 column for each pair of labels that more than one instance has."""
     lengths = np.diff(sets.indptr)
@@ -58,7 +54,7 @@ def _likeness(amounts: csr_matrix, totals: np.ndarray, chance: np.random.Generat
 
 def _quotas(count: int, needs: np.ndarray, limits: np.ndarray) -> np.ndarray:
     """How many of `count` units each part gets, if each goes to the neediest part that has room."""
-    offers = np.minimum(limits, np.maximum(needs + 2, 0).astype(np.int64))
+    offers = np.minimum(limits, np.maximum(needs + 2, 0)).astype(np.int64)
     if offers.sum() < count:
         offers = np.minimum(limits, count)
     bidders = np.repeat(np.arange(len(needs)), offers)
@@ -152,7 +148,8 @@ class _Swapper:
             scale = np.sqrt(_SIZE_PRIORITY * (np.square(points.data).sum() or 1) / np.square(units.sizes).sum())
             self.points = points = hstack([points, csr_matrix(units.sizes[:, None] * scale)], format="csr")
         self.norms = points.power(2) @ np.ones(points.shape[1])
-        self.held = _ones_at(parts, np.arange(len(parts)), (len(shares), len(parts))) @ points
+        membership = csr_matrix((np.ones(len(parts)), (parts, np.arange(len(parts)))), (len(shares), len(parts)))
+        self.held, self.marks_held = membership @ points, membership @ self.marks
 
     def _candidates(self, members: np.ndarray, surplus: np.ndarray, risks: np.ndarray) -> np.ndarray:
         """Those of a part's units that hold most of what it has too much of."""
@@ -168,17 +165,18 @@ class _Swapper:
         mine, theirs = self.shares[[one, other]]
         surplus = (self.held[one] * theirs - self.held[other] * mine).toarray()[0] / (mine + theirs)
         members = [np.flatnonzero(self.parts == part) for part in (one, other)]
-        held = np.array([self.marks[units].getnnz(axis=0) for units in members], float)
+        held = self.marks_held[[one, other]].toarray()
         prices = self.prices * np.minimum(self.holders * min(mine, theirs), 1) ** 3
         prices = np.round(prices * 2**24) / 2**24  # sums of these are exact, in whatever order BLAS adds them
         leaving, arriving = map(self._candidates, members, (surplus, -surplus), _risks(held, prices))
 
-        def stacked(rows: csr_matrix, sign: int) -> csr_matrix:
+        def stacked(rows: csr_matrix) -> csr_matrix:
             nothing = csr_matrix((int(self.may_move), rows.shape[1]))  # a swap with nothing is a move
-            return vstack([nothing, rows[leaving], sign * rows[arriving], nothing], format="csr")
+            return vstack([nothing, rows[leaving], -rows[arriving], nothing], format="csr")
 
-        steps, middle = stacked(self.points, -1), self.may_move + len(leaving)
-        cover, products = _Cover(stacked(self.marks, 1), middle, held, prices), (steps @ steps.T).toarray()
+        steps, middle = stacked(self.points), self.may_move + len(leaving)
+        marks = stacked(self.marks)
+        cover, products = _Cover(abs(marks), middle, held, prices), (steps @ steps.T).toarray()
         is_real = np.pad(np.ones(len(leaving) + len(arriving), bool), int(self.may_move))
         costs, together = products.diagonal() - 2 * (steps @ surplus), 2 * products[:middle, middle:]
         tolerance, taken = 1e-9 * products.max(initial=0), np.zeros(len(costs), bool)
@@ -196,7 +194,8 @@ class _Swapper:
         moved = np.concatenate([leaving, arriving])[taken[is_real]]
         self.parts[moved] = one + other - self.parts[moved]
         direction = csr_matrix(([-1.0, 1.0], ([one, other], [0, 0])), (len(self.shares), 1))
-        self.held += direction @ (csr_matrix(taken.astype(float)) @ steps)
+        transfer = direction @ csr_matrix(taken.astype(float))
+        self.held, self.marks_held = self.held + transfer @ steps, self.marks_held + transfer @ marks
         return True
 
     def run(self) -> None:

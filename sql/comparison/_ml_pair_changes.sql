@@ -3,6 +3,14 @@
 -- difference = value_b - value_a. p_value is Breslow and Day's test that the odds ratio is the same in both, and NULL
 -- where an expected count is under 5; q_value is adjusted by Benjamini and Hochberg's method.
 
+-- The pairs that occur, each once, in the order of their names: the two sides may number their labels differently.
+CREATE MACRO _ml_side_pairs(sets_tbl, names_tbl, pairs_tbl) AS TABLE
+SELECT grp, least(of_x.label, of_y.label) AS x, greatest(of_x.label, of_y.label) AS y, a
+FROM query_table(pairs_tbl)
+INNER JOIN query_table(names_tbl) AS of_x ON x_id = of_x.label_id
+INNER JOIN query_table(names_tbl) AS of_y ON y_id = of_y.label_id
+WHERE x_id < y_id;
+
 CREATE MACRO _ml_pair_changes(labels_a_tbl, labels_b_tbl, pairs_a_tbl, pairs_b_tbl, measure) AS TABLE
 WITH _ml_shared_labels AS MATERIALIZED (
     FROM _ml_both_frequencies(labels_a_tbl, labels_b_tbl) WHERE frequency_a > 0 AND frequency_b > 0

@@ -30,7 +30,7 @@ WITH _ml_keyed AS MATERIALIZED (FROM _ml_keyed_texts(instances_tbl, text_column,
 _ml_repeated AS (
     SELECT min(txt) AS txt, count(*) AS instances, list(DISTINCT labels) AS variants, list(instance_id) AS ids
     FROM _ml_keyed
-    WHERE text_key IN (SELECT text_key FROM _ml_keyed AS counted GROUP BY text_key HAVING count(*) > 1)
+    WHERE text_key IN (SELECT counted.text_key FROM _ml_keyed AS counted GROUP BY counted.text_key HAVING count(*) > 1)
     GROUP BY text_key
 )
 

@@ -133,7 +133,9 @@ def test_goemotions_leaks_and_contradicts_itself(shared):
     folder, texts = shared / "data/labels/goemotions", defaultdict(lambda: defaultdict(list))
     for part in ("train", "test"):
         table = pa.csv.read_csv(
-            folder / f"{part}.tsv", pa.csv.ReadOptions(column_names=["text", "labels", "id"]), pa.csv.ParseOptions(delimiter="\t")
+            folder / f"{part}.tsv",
+            pa.csv.ReadOptions(column_names=["text", "labels", "id"]),
+            pa.csv.ParseOptions(delimiter="\t"),
         )
         for row in table.to_pylist():
             texts[part][row["text"]].append(row["labels"])

@@ -5,10 +5,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from helpers import assert_has, assert_same_rows, column, label_lists, random_label_lists
+from scipy.sparse import csr_matrix
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
 import mlsql
+from mlsql.udfs.stratify import stratify
 
 SIZES = {"train": 0.8, "valid": 0.1, "test": 0.1}
 
@@ -195,3 +197,17 @@ def test_a_split_can_be_saved(db):
 def test_bad_options(recipes, options, message):
     with pytest.raises(mlsql.Error, match=message):
         recipes.split(**options)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_the_kernel_fills_every_part_and_keeps_groups_whole_on_any_small_input():
+    for seed in range(40):
+        chance = np.random.default_rng(seed)
+        count, size = chance.integers(2, 5), chance.integers(4, 25)
+        sets = csr_matrix(chance.random((size, chance.integers(1, 6))) < chance.random(), dtype=np.int8)
+        weights = [np.ones(size), chance.integers(3, size=size) * 0.1, chance.lognormal(0, 20, size), np.zeros(size)]
+        groups = np.arange(size) % chance.integers(count, 2 * size)
+        shares = chance.dirichlet(np.ones(count))
+        parts = stratify(sets, np.arange(size), weights[seed % 4], groups, shares, seed % 3 == 0, seed)
+        assert set(parts) == set(range(count))
+        assert (parts == parts[groups]).all()
