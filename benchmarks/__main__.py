@@ -3,7 +3,7 @@ import importlib
 
 from benchmarks import harness
 
-for family in ("labels", "similarity"):
+for family in ("labels", "similarity", "publishing"):
     importlib.import_module(f"benchmarks.{family}")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Time mlsql beside its peers.")

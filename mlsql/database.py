@@ -269,6 +269,12 @@ class Database:
             if not self.catalog.holds_anything(dataset.schema):
                 self.engine.run(f"DROP SCHEMA {identifier(dataset.schema)}")
 
+    def publish(self, target: str | os.PathLike[str], **options: Any) -> Result:
+        """Publish the statistics for BI tools: to a DuckDB file, PostgreSQL, a folder or a workbook."""
+        from mlsql.publish import publish
+
+        return publish(self, target, **options)
+
     def close(self) -> None:
         """Close the connection, unless it is the user's own."""
         if self._is_owned:

@@ -19,6 +19,7 @@ COMMANDS = {
     "query": "database",
     "list": "database",
     "drop": "database",
+    "publish": "publish",
     "macros": "database",
     "sample": "database",
 }
