@@ -14,7 +14,6 @@ from mlsql.quoting import identifier, literal
 
 _SCHEMA = "mlsql"  # stands in for main, since public is the user's
 _NAME_BYTES = 63
-_HAS_DEPENDENTS = "2BP01"
 _TYPES = {
     "BIGINT": "bigint",
     "DOUBLE": "double precision",
@@ -62,7 +61,10 @@ def _transaction(url: str) -> Iterator[Any]:
             yield cursor
             connection.commit()
     except dbapi.Error as error:
-        raise DatabaseError(f"Nothing was published to PostgreSQL. {_without_password(str(error), url)}") from None
+        message = f"Nothing was published to PostgreSQL. {_without_password(str(error), url)}"
+        if "alter type" in message:
+            message += "\nA column's type has changed. Drop that view, publish, and create the view again."
+        raise DatabaseError(message) from None
 
 
 def _place(table: Table) -> tuple[str, str]:
@@ -113,7 +115,7 @@ class _Refresh:
 
     def run(self, *statements: str) -> None:
         for statement in statements:
-            self.cursor.executescript(statement)
+            self.cursor.execute(statement)  # executescript would commit
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         self.cursor.execute(query)
@@ -127,17 +129,9 @@ class _Refresh:
         if not self.rows(f"SELECT 1 FROM pg_namespace WHERE nspname = {literal(schema)}"):
             self.run(f"CREATE SCHEMA {identifier(schema)}")
 
-    def drop(self, statement: str) -> bool:
+    def drop(self, statement: str) -> None:
         """Drop something, unless a user's view depends on it."""
-        self.run("SAVEPOINT dropping")
-        try:
-            self.run(statement, "RELEASE dropping")
-        except self.cursor.connection.Error as error:
-            if error.sqlstate != _HAS_DEPENDENTS:
-                raise
-            self.run("ROLLBACK TO dropping")
-            return False
-        return True
+        self.run("DO " + literal(f"BEGIN {statement}; EXCEPTION WHEN dependent_objects_still_exist THEN NULL; END"))
 
     def empty(self, target: str, condition: str = "true") -> None:
         """Unlike TRUNCATE, DELETE lets dashboards go on reading the old rows until the commit."""
@@ -150,7 +144,8 @@ class _Refresh:
         self.run(f"DELETE FROM {_REGISTER} WHERE (schema_name, table_name) = ({', '.join(map(literal, place))})")
 
     def retire(self, place: tuple[str, str]) -> None:
-        if self.drop(f"DROP TABLE {_qualified(place)}"):
+        self.drop(f"DROP TABLE {_qualified(place)}")
+        if not self.exists(_qualified(place)):
             self.forget(place)
         else:
             self.empty(_qualified(place))
