@@ -12,7 +12,7 @@ from mlsql.publish.table import MAIN, Table, Written
 from mlsql.quoting import literal
 
 FORMATS = ("parquet", "csv")
-_MANIFEST = ".mlsql-published"  # the files that a refresh may replace or delete
+_MANIFEST = ".published.json"  # the files that a refresh may replace or delete
 _OWN_FILE = re.compile(rf"(ml_\w+/)?[\w%-]+\.({'|'.join(FORMATS)})")
 
 

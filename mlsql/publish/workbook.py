@@ -109,9 +109,10 @@ class _Sheets:
 
 def _with_plain_types(result: Result) -> Result:
     """The result's own columns, in display order, with no twins added."""
+    result = result.ordered().select()  # which also tells apart columns of one name
     types = result.engine.column_types(result.sql)
     columns = [column for column in typed_columns(result, types, dict.fromkeys(types, "")) if column.name in types]
-    return Table(MAIN, "", "", result, columns).rows(ordered=True)
+    return Table(MAIN, "", "", result, columns).rows()
 
 
 def write_workbook(path: str | os.PathLike[str], tables: Mapping[str, Result]) -> list[Written]:
@@ -125,8 +126,9 @@ def write_workbook(path: str | os.PathLike[str], tables: Mapping[str, Result]) -
         book = Workbook(draft, {**settings, "use_zip64": True})
         book.set_properties({"author": _AUTHOR})
         for name, result in tables.items():
-            sheets = _Sheets(book, name, result.columns)
-            stream(_with_plain_types(result), sheets.add)
+            rows = _with_plain_types(result)
+            sheets = _Sheets(book, name, rows.columns)
+            stream(rows, sheets.add)
             written += sheets.finish()
         try:
             book.close()

@@ -42,7 +42,7 @@ def test_a_refresh_removes_its_own_stale_files_and_no_others(db, pets, tmp_path,
     db.sql("SELECT 1").save("../escape")
     out, kept = tmp_path / "out", [write("out/notes.csv", "mine"), write("out/ml_pets/mine.parquet", "mine")]
     db.publish(out, raw=True)
-    manifest = out / ".mlsql-published"
+    manifest = out / ".published.json"
     manifest.write_text(json.dumps([*json.loads(manifest.read_text()), "../outside.csv"]))
     kept.append(write("outside.csv", "mine"))
     listed = column(db.publish(out, format="csv"), "location")
