@@ -35,18 +35,26 @@ def _cuts(tree: "Tree") -> Result:
     return Result.of(tree.engine, pa.concat_tables(cuts), help=about)
 
 
+def _has_items(dataset: Any) -> bool:
+    """Whether the dataset is of a kind that clusters, and any label or term occurs in it."""
+    if not hasattr(dataset, "cluster"):
+        return False
+    [summary] = dataset.summary().rows()
+    return bool(summary.get("cardinality") or summary.get("terms"))
+
+
 def computed_results(dataset: Any, skip: list[str]) -> Iterator[tuple[str, Result]]:
     """The neighbours and clusters of a dataset that has them, by name."""
-    if hasattr(dataset, "neighbors") and "neighbors" not in skip:
+    if not _has_items(dataset):
+        return
+    if "neighbors" not in skip:
         about = f"The {_NEIGHBORS} nearest others y of each x, by cosine similarity. One row per x and rank."
         yield "neighbors", dataset.neighbors(_NEIGHBORS).described(help=about)
-    wanted = {
-        name: make for name, make in {"cluster_merges": _merges, "cluster_cuts": _cuts}.items() if name not in skip
-    }
-    if hasattr(dataset, "cluster") and wanted:
+    from_tree = {"cluster_merges": _merges, "cluster_cuts": _cuts}
+    if wanted := [name for name in from_tree if name not in skip]:
         try:
             tree = dataset.cluster()
         except InputError as error:  # too few items, or too many
             note(f"{dataset.schema} is published without clusters: {error}")
         else:
-            yield from ((name, make(tree)) for name, make in wanted.items())
+            yield from ((name, from_tree[name](tree)) for name in wanted)

@@ -105,6 +105,14 @@ def test_a_dataset_with_one_label_is_published_without_clusters(db, published, c
     assert "ml_data is published without clusters" in caplog.text
 
 
+def test_datasets_with_no_label_or_term_are_published(db, published):
+    db.load_labels(pa.table({"tags": pa.array([], pa.list_(pa.string()))}), "tags", name="empty")
+    db.load_corpus(["", ""], name="blank")
+    query = published()
+    assert query("SELECT instances, documents FROM ml_empty.summary, ml_blank.summary").fetchall() == [(0, 2)]
+    assert query("FROM ml_empty.label_stats").shape == (0, 8)
+
+
 def test_large_pair_tables_become_top_k_under_a_name_that_says_so(db, published):
     db.load_labels([[f"l{number}", f"l{number + 1}"] for number in range(1000)])
     query = published(skip=["cluster_merges", "cluster_cuts"])
