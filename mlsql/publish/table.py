@@ -87,6 +87,8 @@ def typed_columns(result: Result, types: Mapping[str, str], descriptions: Mappin
             columns.append(Column(name, "VARCHAR", description, f"to_json({cell})::VARCHAR"))
         elif item == kind:
             plain = "BIGINT" if kind in _WIDE_INTEGERS and _fits_bigint(result, cell) else _plain_type(kind)
+            if plain in ("DATE", "TIMESTAMP"):  # neither the PostgreSQL driver nor Excel takes an infinite one
+                cell = f"if(isfinite({cell}), {cell}, NULL)"
             columns.append(Column(name, plain, description, f"{cell}::{plain}"))
         else:
             plain = _plain_type(item)

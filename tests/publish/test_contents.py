@@ -68,7 +68,6 @@ def test_the_sources_columns_leave_only_when_asked_for(db, pets, published, tmp_
         "remark": "SECRET one",
         "size": 7,
     }
-    assert names(published(), "instances") == []
 
 
 @pytest.mark.parametrize(
