@@ -22,7 +22,8 @@ def fatal(result):
     return runnable(result)
 
 mlsql.Result.runnable = fatal
-mlsql.load_labels([["new"], ["new", "newer"]], name="pets").database.publish(sys.argv[1], skip="cluster_cuts,cluster_merges")
+database = mlsql.load_labels([["new"], ["new", "newer"]], name="pets").database
+database.publish(sys.argv[1], skip="cluster_cuts,cluster_merges")
 """
 
 
