@@ -3,7 +3,7 @@ import importlib
 
 from benchmarks import harness
 
-for family in ("labels", "similarity", "text", "evaluation", "pages", "publishing", "splits", "large", "survey"):
+for family in ("labels", "similarity", "text", "evaluation", "pages", "publishing", "splits", "large"):
     importlib.import_module(f"benchmarks.{family}")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Time mlsql beside its peers.")

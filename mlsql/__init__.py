@@ -4,6 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from mlsql.comparison import Comparison
 from mlsql.corpus import Corpus
 from mlsql.database import Database, connect
 from mlsql.errors import DatabaseError, Error, InputError, LimitError, one_of
@@ -11,9 +12,11 @@ from mlsql.labels import LabelDataset
 from mlsql.predictions import Predictions
 from mlsql.result import Result
 from mlsql.shortcuts import classification_report, confusion_matrix
+from mlsql.split import Split
 from mlsql.version import VERSION as __version__
 
 __all__ = [
+    "Comparison",
     "Corpus",
     "Database",
     "DatabaseError",
@@ -23,6 +26,7 @@ __all__ = [
     "LimitError",
     "Predictions",
     "Result",
+    "Split",
     "__version__",
     "classification_report",
     "confusion_matrix",

@@ -1,5 +1,6 @@
 """Two label datasets side by side."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -11,6 +12,7 @@ from mlsql.result import Result
 
 if TYPE_CHECKING:
     from mlsql.labels import LabelDataset
+    from mlsql.report.page import Report
 
 _FALSE_DISCOVERY_RATE = 0.05
 
@@ -112,6 +114,18 @@ class Comparison:
             texts, conflicts = figures(self.leakage(loose=loose), "count(*), count(*) FILTER (has_conflict)")
             lines.append(f"In both: {counted(texts, 'text')}, {conflicts:,} of them with conflicting labels.")
         return lines
+
+    def chart(self, top: int = 30) -> Any:
+        """An Altair chart of the labels whose shares differ most."""
+        from mlsql import drawing
+
+        return drawing.shift_chart(self.label_shifts(), self.names, top)
+
+    def report(self, path: str | os.PathLike[str] | None = None) -> "Report":
+        """One self-contained page on the differences, written to `path` if that is given."""
+        from mlsql.report.page import Report, comparison_section
+
+        return Report(self.title, [comparison_section(self)], path)
 
     @property
     def title(self) -> str:

@@ -297,10 +297,10 @@ class Database:
 
     def report(self, path: str | os.PathLike[str] | None = None) -> "Report":
         """One self-contained page on every dataset, written to `path` if that is given."""
-        from mlsql.report.page import Report, dataset_section
+        from mlsql.report.page import Report, database_sections
 
         return Report(
-            self.engine.value("SELECT current_database()"), (dataset_section(self[name]) for name in self), path
+            self.engine.value("SELECT current_database()"), database_sections([self[name] for name in self]), path
         )
 
     def drop(self, name: str) -> None:

@@ -114,9 +114,7 @@ class Predictions(PredictionRows):
 
     def _confusion_matrix_view(self, by: By = None) -> Result:
         cells = self.confusion_matrix(by=by)
-        return cells.select("* EXCLUDE (value)").described(
-            axes=cells.axes and replace(cells.axes, value="count")
-        )
+        return cells.select("* EXCLUDE (value)").described(axes=cells.axes and replace(cells.axes, value="count"))
 
     def class_metrics(self, by: By = None, beta: float = 1) -> Result:
         """Each class against the rest: its 2 × 2 table, precision, recall, F1 and more."""

@@ -8,6 +8,8 @@ import mlsql
 from mlsql import library
 from mlsql.cli import main
 
+pytest.register_assert_rewrite("helpers")
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
+from mlsql.cli.guards import protect_arguments
 from mlsql.errors import Error
 from mlsql.messages import printable
 from mlsql.version import VERSION
@@ -37,8 +38,6 @@ def build_app() -> App:
         version=VERSION,
         help_format="plaintext",
         default_parameter=Parameter(negative=(), show_default=False),
-        suppress_keyboard_interrupt=False,
-        result_action="return_value",
     )
     for name, module in COMMANDS.items():
         app.command(f"mlsql.cli.{module}:{name}_command", name=name)
@@ -48,7 +47,9 @@ def build_app() -> App:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status."""
     try:
-        build_app()(arguments, exit_on_error=False, print_error=False)
+        command, bound, _ = build_app().parse_args(arguments, exit_on_error=False, print_error=False)
+        protect_arguments(bound.arguments)
+        command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

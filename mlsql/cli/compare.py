@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 import pyarrow as pa
 from cyclopts import Parameter
 
-from mlsql.cli.guards import protect_inputs
 from mlsql.cli.options import Choice, Labels, Output, Reading, Resources, Source, merged, open_dataset
 from mlsql.cli.printing import emit, section
 from mlsql.comparison import Comparison
+from mlsql.output.files import write_chart
 from mlsql.output.text import cell_text, paragraph
 
 _MAIN_FIGURES = "instances labels labelsets unlabelled_instances cardinality density mean_ir scumble".split()
@@ -36,11 +36,15 @@ def compare_command(
     resources: Resources = Resources(),
 ) -> None:
     """Compare two multi-label datasets, such as train and test: label shifts, changed pairs and leaked texts."""
-    protect_inputs([a, b, labels.label_names, labels.xml], [output.output])
     choice_b = replace(choice, name=name_b or choice.name, filter=filter_b or choice.filter)
     opened = partial(open_dataset, "labels", resources=resources, options=merged(labels, reading))
     comparison: Comparison = opened(a, choice).compare(opened(b, choice_b))
-    if show or not output.is_for_reading:
+    if output.output and output.is_chart and not show:
+        if output.output.lower().endswith(".html"):
+            comparison.report(output.output)
+        else:
+            write_chart(comparison.chart(output.top or 30), output.output)
+    elif show or not output.is_for_reading:
         options = {"pair_changes": {"measure": measure}, "leakage": {"text": labels.text_column, "loose": loose}}
         view = show or "label_shifts"
         emit(getattr(comparison, view)(**options.get(view, {})), output)  # type: ignore[arg-type]

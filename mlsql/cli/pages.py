@@ -50,9 +50,9 @@ def report_command(
     flags: AnySource = AnySource(),
 ) -> None:
     """Write one self-contained page on a label dataset, a corpus, predictions, or a whole database."""
-    from mlsql.report.page import Report, dataset_section
+    from mlsql.report.page import Report, database_sections
 
-    Report(Path(source).stem, map(dataset_section, flags.datasets(source)), output)
+    Report(Path(source).stem, database_sections(flags.datasets(source)), output)
     note(f"Wrote {output}.")
 
 

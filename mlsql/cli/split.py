@@ -57,7 +57,7 @@ def split_command(
     dataset: LabelDataset = open_dataset("labels", source, choice, resources, merged(labels, reading))
     split = dataset.split(folds, shares, seed=seed, group=group, pairs=pairs)
     targets = split.part_paths(write_parts, parts_format) if write_parts else []
-    protect_inputs([source, labels.label_names, labels.xml], [output.output, *targets])
+    protect_inputs([source, labels.label_names, labels.xml], targets)
     if write_parts:
         note(f"Wrote {', '.join(map(str, split.write_parts(write_parts, parts_format, replace)))}.")
     if show or not output.is_for_reading:

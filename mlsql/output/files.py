@@ -101,7 +101,12 @@ def write(result: "Result", path: str | os.PathLike[str], file_format: str | Non
     if is_chart_path(path):
         write_chart(result.chart(), path)
         return
+    if suffix == ".xlsx":
+        from mlsql.publish.workbook import write_workbook
+
+        write_workbook(path, {Path(path).stem: result})
+        return
     if file_format is None or suffix in SUFFIXES:
-        file_format = SUFFIXES[one_of("file suffix", suffix, [*SUFFIXES, *_CHART_SUFFIXES])]
+        file_format = SUFFIXES[one_of("file suffix", suffix, [*SUFFIXES, ".xlsx", *_CHART_SUFFIXES])]
     with replacing(path) as draft:
         write_rows(result, draft, file_format)

@@ -73,9 +73,39 @@ def dataset_section(dataset: Any) -> Section:
                     section.blocks.append(part("panel", name, drawing))
         except InputError as error:
             section.blocks.append(part("problem", f"The {name} chart is left out. {error}"))
+    if "duplicates" in dataset.view_names():
+        repeated = dataset.duplicates().select("text, instances, has_conflict, disputed_labels")
+        section.blocks.append(table_html(repeated, "Repeated texts", 10))
     if dataset.KIND == "predictions":
         section.blocks.append(table_html(dataset.class_metrics(), "Each class"))
     return section
+
+
+def comparison_section(comparison: Any) -> Section:
+    shifts = comparison.label_shifts()
+    tables = {
+        "Summaries": comparison.summaries(),
+        "Only in one": comparison.only_in_one(),
+        "Pair changes": comparison.pair_changes(),
+    }
+    if comparison.has_texts:
+        tables["Texts in both"] = comparison.leakage()
+    blocks = [
+        part("overview", [{"message": line, "advice": ""} for line in comparison.findings()], {}, {}),
+        part("panel", "shifts", Drawing(comparison.chart(), f"{shifts.sql};")),
+        *(table_html(result, title, 10) for title, result in tables.items()),
+    ]
+    return Section(comparison.title, "comparison", blocks)
+
+
+def database_sections(datasets: list[Any]) -> list[Section]:
+    """A section for each dataset, and a comparison of each label dataset named train with its valid, dev or test."""
+    labelled = {dataset.name: dataset for dataset in datasets if dataset.KIND == "labels"}
+    others = [
+        (name, name.replace("train", part)) for name in labelled if "train" in name for part in ("valid", "dev", "test")
+    ]
+    comparisons = [labelled[train].compare(labelled[other]) for train, other in others if other in labelled]
+    return [*map(dataset_section, datasets), *map(comparison_section, comparisons)]
 
 
 class Report:

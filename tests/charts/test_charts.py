@@ -77,3 +77,16 @@ def test_corpus_and_prediction_findings():
         '1 class is never predicted: "b"',
         '"b" is taken for "a" 2 times, 100% of its row.',
     ]
+
+
+def test_comparisons_have_a_chart_and_a_place_in_the_report(db):
+    train, test = db.load_labels([["a"], ["a", "b"]], name="x_train"), db.load_labels([["b"]], name="x_test")
+    assert "x_test" in drawn(train.compare(test).chart())
+    assert 'data-panel="shifts"' in db.report().html
+
+
+def test_prediction_charts_draw():
+    tagger = mlsql.load_predictions(mlsql.sample("recipes"))
+    assert "Each column adds up to 100%" in drawn(tagger.confusion_matrix("pred").chart())
+    for curve in (tagger.roc_curve(), tagger.precision_recall_curve(), tagger.calibration()):
+        assert "The 8 most frequent classes, of 10." in drawn(curve.chart())

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+import openpyxl
 import pyarrow.parquet as pq
 
 import mlsql
@@ -32,6 +33,8 @@ def test_formats(cli, tmp_path, recipes):
     assert r"scumble\_cv" in cli(*show, "--format", "latex")
     cli(*show, "-o", tmp_path / "out.parquet")
     assert pq.read_table(tmp_path / "out.parquet").num_rows == 10
+    cli(*show, "-o", tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active.max_row == 11
 
 
 def test_load_query_list_and_drop(cli, tmp_path):
@@ -44,6 +47,12 @@ def test_load_query_list_and_drop(cli, tmp_path):
     assert "ml_recipes" in cli("list", *db)
     cli("drop", "recipes", *db)
     assert "ml_recipes" not in cli("list", *db)
+
+
+def test_an_output_never_replaces_an_input(cli, write):
+    path = write("t.csv", "tags\na|b\n")
+    assert "would be overwritten" in cli("profile", path, "-o", path, status=1)
+    assert path.read_text() == "tags\na|b\n"
 
 
 def test_bad_input_gets_one_line(cli, tmp_path):

@@ -123,9 +123,12 @@ def test_flags_in_three_files(shared):
     predictions = mlsql.load_predictions(paths[0], predictions=paths[1], scores=paths[2])
     summary = one(predictions.summary())
     ranked = {
-        "coverage": metrics.coverage_error, "ranking_loss": metrics.label_ranking_loss, "roc_auc": metrics.roc_auc_score,
-        "label_ranking_average_precision": metrics.label_ranking_average_precision_score, "average_precision": metrics.average_precision_score,
-    }  
+        "coverage": metrics.coverage_error,
+        "ranking_loss": metrics.label_ranking_loss,
+        "roc_auc": metrics.roc_auc_score,
+        "label_ranking_average_precision": metrics.label_ranking_average_precision_score,
+        "average_precision": metrics.average_precision_score,
+    }
     assert_has(
         summary, multi_label(truth, guess) | {name: function(truth, scores) for name, function in ranked.items()}
     )
@@ -138,7 +141,8 @@ def test_flags_in_three_files(shared):
         "hamming_loss": "hamming_loss",
         "one_error": "one_error",
     }
-    assert_has(summary, {ours: mldr[theirs] for ours, theirs in names.items()} | {"coverage": mldr["coverage"] + 1})
+    assert_has(summary, {ours: mldr[theirs] for ours, theirs in names.items()})
+    assert summary["coverage"] == pytest.approx(mldr["coverage"] + 1, abs=0.01)  # mldr breaks ties by order
     mulan = pd.read_csv(shared / "reference/flags_metrics_mulan.csv", index_col=0)["value"]
     assert [summary["roc_auc_micro"], summary["precision_macro"]] == pytest.approx(
         [mulan["Micro-AUC"], mulan["Macro-Precision"]], abs=1e-4

@@ -34,6 +34,8 @@ def samples(tmp_path_factory):
     with mlsql.connect(path) as database:
         database.load_labels(mlsql.sample("recipes"), id="id").label_stats("language").save("by_language")
         database.load_corpus(mlsql.sample("documents"))
+        database.load_predictions(mlsql.sample("iris"))
+        database.load_predictions(mlsql.sample("recipes"), name="runs")
     return path
 
 
