@@ -68,7 +68,11 @@ class LabelDataset(LabelSplits, LabelComparisons):
 
     def findings(self) -> Result:
         """What to know before modelling, in plain words: each finding's number, and what to do."""
-        return self._statistic("_ml_label_findings", None)
+        found = self._statistic("_ml_label_findings", None)
+        if "text_column" not in self.settings:
+            return found
+        relations = {"_ml_of_labels": found.sql, "_ml_repeated": self.duplicates().sql}
+        return self._result(relations, "_ml_text_findings", *relations)
 
     def view_names(self) -> list[str]:
         return [*super().view_names(), *(self.TEXT_VIEWS if "text_column" in self.settings else ())]

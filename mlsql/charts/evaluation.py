@@ -62,7 +62,7 @@ def confusion(cells: pa.Table, classes: list[str | None], shown: str, subtitle: 
         )
     )
     squares = base.mark_rect(stroke="white").encode(
-        alt.Color("value:Q", scale=alt.Scale(scheme="blues", type="sqrt", zero=True), legend=None)
+        alt.Color("value:Q", scale=alt.Scale(range=["#F4F8FC", "#08519C"], type="sqrt", zero=True), legend=None)
     )
     counts = "format(datum.value, datum.value < 1e4 && datum.value % 1 === 0 ? 'd' : '.2~s')"
     shares = "datum.value > 0 && datum.value < 0.005 ? '<1%' : format(datum.value, '.0%')"

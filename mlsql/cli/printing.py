@@ -1,5 +1,6 @@
 """Sends results to standard output or to a file."""
 
+import itertools
 import shutil
 import sys
 import tempfile
@@ -56,6 +57,6 @@ def section(title: str, result: Result | pa.Table, most: int = 10, more: str = "
 
 
 def print_findings(findings: Result) -> None:
-    for place, finding in enumerate(findings.rows()):
-        print("\nFindings\n" * (place == 0) + text.paragraph(finding["message"], "- "))
-        print(text.paragraph(finding["advice"], "  "))
+    for place, (advice, found) in enumerate(itertools.groupby(findings.rows(), lambda row: row["advice"])):
+        messages = [text.paragraph(finding["message"], "- ") for finding in found]
+        print(*["\nFindings"] * (place == 0), *messages, text.paragraph(advice, "  "), sep="\n")

@@ -124,7 +124,7 @@ def _serve(datasets: dict[str, Any], downloads: Path, inputs: Any, outputs: Any)
     def rows() -> Any:
         return _or_message(lambda: table_html(chosen().view(inputs.table()), inputs.table()))
 
-    @render.download(filename=lambda: f"{whole().name}_{inputs.table()}.csv")
+    @render.download_button(filename=lambda: f"{whole().name}_{inputs.table()}.csv")
     def download() -> Iterator[bytes]:
         with tempfile.TemporaryDirectory(dir=downloads) as folder:
             write_rows(chosen().view(inputs.table()), path := Path(folder, "rows.csv"), "csv")

@@ -21,7 +21,7 @@ from mlsql.version import VERSION
 _HEADLINES = {
     "labels": "instances labels labelsets cardinality density mean_ir scumble",
     "corpus": "documents terms tokens",
-    "predictions": "instances accuracy subset_accuracy balanced_accuracy hamming_loss f1_micro f1_macro mcc roc_auc",
+    "predictions": "instances accuracy balanced_accuracy f1_micro f1_macro mcc roc_auc",
 }
 _TABLE_ROWS = 25
 
@@ -77,7 +77,10 @@ def dataset_section(dataset: Any) -> Section:
         repeated = dataset.duplicates().select("text, instances, has_conflict, disputed_labels")
         section.blocks.append(table_html(repeated, "Repeated texts", 10))
     if dataset.KIND == "predictions":
-        section.blocks.append(table_html(dataset.class_metrics(), "Each class"))
+        weakest = dataset.class_metrics().select(
+            "label, support, tp, fp, fn, precision, recall, f1, mcc", "ORDER BY f1, label"
+        )
+        section.blocks.append(table_html(weakest, "Classes, the weakest first"))
     return section
 
 

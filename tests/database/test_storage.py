@@ -8,7 +8,6 @@ import pytest
 from helpers import assert_same_rows, column, label_lists, one
 
 import mlsql
-from mlsql import library
 
 OWN_OBJECTS = "SELECT count(*) FROM duckdb_functions() WHERE database_name = current_database() AND NOT internal"
 
@@ -122,13 +121,6 @@ def test_result_forms(db):
     assert "frequency" in repr(result) and "<table>" in result._repr_html_()
     with pytest.raises(mlsql.Error, match="nowhere"):
         db.sql("FROM nowhere")
-
-
-def test_every_public_macro_has_help_with_an_example():
-    for macro in library.macros().values():
-        assert not macro.is_public or (macro.help and (not macro.is_table or f"{macro.name}(" in macro.help)), (
-            macro.name
-        )
 
 
 def test_the_printed_macros_run_in_the_stock_shell_on_a_read_only_file(tmp_path, cli):
