@@ -24,7 +24,7 @@ Fager-McGowan has three forms. Go by the formula. An undefined value is NULL, an
 | Do these two tend to appear together? | `jaccard`. It ignores d, which swamps everything else in sparse data |
 | The same, where one is much rarer | `cosine`, or `simpson` to see whether one lies inside the other |
 | Does x imply y? | `confidence`, the share of x's instances that have y |
-| More often than chance would have it? | `phi` or `npmi`. `lift` and `pmi` overrate rare pairs: set `min_cooccurrence` |
+| More often than chance would have it? | `phi` or `npmi`. `lift` and `pmi` overrate rare pairs |
 | Is it significant? | `chi_square_p`, with no continuity correction; it is unreliable on small counts |
 | Do they agree, where absence means as much as presence? | `simple_matching`, or `hamming` |
 
@@ -65,7 +65,8 @@ def _views() -> Iterator[str]:
                 for column in result.columns
                 if column not in dataset.columns() or name not in ("instances", "documents")
             )
-            yield f"| `{name}` | {_cell(result.help.splitlines()[0] if result.help.splitlines()[0].endswith('.') else library.prose(result.help))} | {columns} |"
+            first_sentence = library.prose(result.help).split(". ")[0].rstrip(".")
+            yield f"| `{name}` | {_cell(first_sentence)} | {columns} |"
 
 
 def _macros() -> Iterator[str]:
@@ -119,14 +120,16 @@ def _python() -> Iterator[str]:
 
 
 def _commands() -> Iterator[str]:
-    yield "\n## Commands\n\n`mlsql COMMAND --help` lists a command's flags, which carry the Python options' names.\n\n| | |\n|---|---|"
+    yield "\n## Commands\n\n`mlsql COMMAND --help` lists a command's flags, which carry the Python options' names."
+    yield "\n| | |\n|---|---|"
     app = build_app()
     for name in COMMANDS:
         yield f"| `mlsql {name}` | {_cell(app[name].help)} |"
 
 
 def reference_page() -> Iterator[str]:
-    yield f"# Reference\n\n{GENERATED}\n\nA dataset's views are in schema `ml_<name>`, and each is also a method of that name."
+    yield f"# Reference\n\n{GENERATED}\n"
+    yield "A dataset's views are in schema `ml_<name>`, and each is also a method of that name."
     for section in (_commands, _views, _python, _macros):
         yield from section()
 

@@ -3,7 +3,8 @@
 import copy
 import inspect
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from mlsql import library
 from mlsql.catalog import Entry
 from mlsql.engine import Engine
 from mlsql.errors import InputError, one_of
-from mlsql.quoting import call, identifier, with_relations
+from mlsql.quoting import Inlined, call, identifier, with_relations
 from mlsql.result import Result
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Dataset:
         self.schema = f"ml_{name}"
         self._engine = database.engine
         self._conditions: tuple[str, ...] = ()
+        self._held: dict[str, str] = {}
         self.is_merged = bool(self.settings.get("merged"))
         for method in self.NEED_ROWS if self.is_merged else ():
             setattr(self, method, _refuse_without_rows)
@@ -140,6 +142,14 @@ class Dataset:
         """Stored columns of the rows that pass the filters, in the order in which they were loaded."""
         where = f"WHERE {self.KEY} IN (SELECT {self.KEY} FROM ({self._rows()}))" if self._conditions else ""
         return self._engine.arrow(f"SELECT {columns} FROM {self._table(self.ROWS)} {where} ORDER BY rowid")
+
+    @contextmanager
+    def _holding(self, relation: str, query: str) -> Iterator[Self]:
+        """The dataset with one relation computed now, for a run of statistics on the whole that each read it."""
+        with self._engine.holding(query) as name:
+            held = copy.copy(self)
+            held._held = {relation: Inlined(f"FROM {name}")}
+            yield held
 
     def _weight_column(self) -> str | None:
         return "_weight" if "weight" in self.settings["options"] else None

@@ -124,23 +124,36 @@ class Engine:
     @contextmanager
     def scanning(self, table: pa.Table) -> Iterator[str]:
         """A name under which SQL can read the table inside the block."""
-        name = self._register(table)
+        stream = _ArrowStream(table)
+        name = self._register(stream)
         try:
             yield name
         finally:
+            stream.batches = []  # an open transaction keeps the stream itself until it ends
             with suppress(duckdb.Error):  # an aborted transaction takes the name with it
                 self.connection.unregister(name)
 
     def lend(self, table: pa.Table) -> "Loan":
         """Let SQL read the table for as long as the returned object lives."""
-        loan = Loan(self._register(table))
+        loan = Loan(self._register(_ArrowStream(table)))
         weakref.finalize(loan, self._released.append, loan.name)
         return loan
 
-    def _register(self, table: pa.Table) -> str:
+    @contextmanager
+    def holding(self, query: str) -> Iterator[str]:
+        """The name of a temporary table that holds the query's rows inside the block."""
+        name = f"temp._mlsql_rows_{next(_serial)}"
+        self.run(f"CREATE TEMP TABLE {name} AS {query}")
+        try:
+            yield name
+        finally:
+            with suppress(duckdb.Error):
+                self.connection.execute(f"DROP TABLE {name}")
+
+    def _register(self, stream: _ArrowStream) -> str:
         name = f"_mlsql_rows_{next(_serial)}"
         with self.running(""):
-            self.connection.register(name, _ArrowStream(table))
+            self.connection.register(name, stream)
         return name
 
     def in_transaction(self) -> bool:

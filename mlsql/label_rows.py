@@ -1,6 +1,7 @@
 """How a label dataset's base tables become the relations, and the matrices, that its statistics read."""
 
 import copy
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
 class LabelRows(Dataset):
     ROWS, KEY = "_instances", "instance_id"
     _kept_labels: list[int] | None = None
+
+    def counted_once(self) -> AbstractContextManager[Self]:
+        distinct = f"SELECT row_number() OVER () AS set_id, * {call('_ml_distinct_sets', '_ml_sets')}"
+        return self._holding("_ml_sets", with_relations(self._relations(), distinct))
 
     def most_frequent(self, labels: int) -> Self:
         """The dataset as it would be with only its most frequent labels. Nothing is copied."""
@@ -53,7 +58,7 @@ class LabelRows(Dataset):
             "_ml_names": names,
             "_ml_sets": call("_ml_stored_sets", "_ml_rows", "_ml_labelsets", weight, by),
             "_ml_members": call("_ml_stored_members", "_ml_rows", weight, by),
-        }
+        } | self._held
 
     def _text_column(self, text: str | None) -> str:
         name = text or self.settings.get("text_column")

@@ -1,6 +1,7 @@
 """How the base tables of predictions become the relations that evaluations read."""
 
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow as pa
 from mlsql.arrays import to_numpy
 from mlsql.dataset import By, Dataset
 from mlsql.errors import InputError
-from mlsql.quoting import Inlined, call, literal
+from mlsql.quoting import Inlined, call, literal, with_relations
 from mlsql.result import Result
 
 _CURVES = call("_ml_label_curves", "_ml_rankings", "_ml_truth", "_ml_names")
@@ -31,43 +32,30 @@ class PredictionRows(Dataset):
     def _relations(self, by: By = None, rows: str | None = None, weight: str | None = None) -> dict[str, str]:
         settings, weight = self.settings, weight or self._weight_column()
         is_lone, threshold = settings["form"]["scores"] == "lone", settings["options"].get("threshold")
-        return {
+        has_lists, positive = settings["multilabel"], settings.get("positive")
+        relations = {
             "_ml_rows": Inlined(rows or self._rows()),
             "_ml_labelsets": Inlined(f"FROM {self._table('_labelsets')}"),
             "_ml_stored_names": f"FROM {self._table('_labels')}",
-            "_ml_names": call(
-                "_ml_stored_classes",
-                "_ml_stored_names",
-                settings["multilabel"],
-                settings.get("positive"),
-                not self._conditions,
-            ),
-            "_ml_truth": call("_ml_stored_sets", "_ml_rows", "_ml_labelsets", weight, by),
-            **(
-                {
-                    "_ml_keys": f"FROM {self._table('_score_keys')}",
-                    "_ml_rankings": Inlined(
-                        call(
-                            "_ml_stored_rankings",
-                            "_ml_rows",
-                            "_ml_labelsets",
-                            "_ml_names",
-                            "_ml_keys",
-                            is_lone,
-                            weight,
-                            by,
-                        )
-                    ),
-                    "_ml_curves": Inlined(_CURVES),
-                    "_ml_pooled": (Inlined if is_lone else str)(_POOLED),
-                }
-                if self.has_scores
-                else {}
-            ),
-            "_ml_pairs": call("_ml_stored_pairs", "_ml_rows", "_ml_labelsets", weight, by)
-            if settings["form"]["predicted"]
-            else call("_ml_decided_pairs", "_ml_rankings", "_ml_names", threshold),
+            "_ml_names": call("_ml_stored_classes", "_ml_stored_names", has_lists, positive, not self._conditions),
         }
+        if self.has_scores:
+            sources = "_ml_rows", "_ml_labelsets", "_ml_names", "_ml_keys"
+            relations |= {
+                "_ml_keys": f"FROM {self._table('_score_keys')}",
+                "_ml_rankings": Inlined(call("_ml_stored_rankings", *sources, is_lone, weight, by)),
+            }
+        relations["_ml_truth"] = call("_ml_stored_sets", "_ml_rows", "_ml_labelsets", weight, by)
+        if self.has_scores:
+            relations |= {"_ml_curves": Inlined(_CURVES), "_ml_pooled": Inlined(_POOLED) if is_lone else _POOLED}
+        if settings["form"]["predicted"]:
+            relations["_ml_pairs"] = call("_ml_stored_pairs", "_ml_rows", "_ml_labelsets", weight, by)
+        else:
+            relations["_ml_pairs"] = call("_ml_decided_pairs", "_ml_rankings", "_ml_names", threshold)
+        return relations | self._held
+
+    def counted_once(self) -> AbstractContextManager[Self]:
+        return self._holding("_ml_pairs", with_relations(self._relations(), "FROM _ml_pairs"))
 
     def _sorted_curve(self) -> tuple[pa.Table, str] | None:
         """The curve of a lone score by NumPy's sort, where that beats the SQL."""

@@ -12,7 +12,7 @@ import pyarrow as pa
 from mlsql import library
 from mlsql.catalog import Catalog
 from mlsql.engine import Engine
-from mlsql.errors import InputError
+from mlsql.errors import InputError, one_of
 from mlsql.quoting import call, identifier, with_relations
 
 if TYPE_CHECKING:
@@ -134,7 +134,7 @@ class Result:
                     "A matrix needs a result of (row, column, value); name the value's column if there are more."
                 )
             axes = Axes(columns[0], columns[1], "value" if len(columns) > 3 else columns[2])
-        return replace(axes, value=value) if value else axes
+        return replace(axes, value=one_of("column", value, self.columns)) if value else axes
 
     def matrix(self, value: str | None = None) -> "pd.DataFrame":
         """A wide, labelled DataFrame. `value` names the column that fills it."""

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from mlsql import limits
 from mlsql.arrays import is_number, to_numpy, whole
-from mlsql.errors import InputError, LimitError, one_of
+from mlsql.errors import InputError, LimitError
 from mlsql.quoting import identifier
 
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ class _Cells(NamedTuple):
 
 
 def _keys(result: "Result", axes: "Axes") -> list[pa.Array | None]:
-    return [
-        whole(result.engine.arrow(query).column(0)) if query else None for query in (axes.row_keys, axes.column_keys)
-    ]
+    queries = axes.row_keys, axes.column_keys
+    keys = {query: whole(result.engine.arrow(query).column(0)) for query in set(queries) if query}
+    return [keys[query] if query else None for query in queries]
 
 
 def _require_room(rows: pa.Array | None, columns: pa.Array | None) -> None:
@@ -52,7 +52,7 @@ def _require_room(rows: pa.Array | None, columns: pa.Array | None) -> None:
 
 def _cells(result: "Result", axes: "Axes", row_keys: pa.Array | None, column_keys: pa.Array | None) -> _Cells:
     """The cells under the given keys, or under all that occur, in order."""
-    value = identifier(one_of("column", axes.value, result.columns)) if axes.value else "1::BIGINT"
+    value = identifier(axes.value) if axes.value else "1::BIGINT"
     rows, columns, values = result.select(f"{identifier(axes.row)}, {identifier(axes.column)}, {value}").arrow().columns
     if pa.types.is_decimal(values.type):
         values = values.cast(pa.float64())

@@ -20,7 +20,7 @@ BLOCK = re.compile(r"^```(python|sh|sql)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 GENERATOR = runpy.run_path(str(ROOT / "docs/generate.py"))
 EXAMPLE_TABLES = """
 CREATE TABLE posts AS SELECT id, text AS body, language FROM recipes;
-CREATE TABLE movies AS SELECT id, tags AS genres, text AS plot, id % 3 AS fold, id % 3 AS part FROM recipes;
+CREATE TABLE movies AS SELECT id, tags AS genres, text AS plot, year, id % 3 AS fold, id % 3 AS part FROM recipes;
 CREATE TABLE counts AS FROM ml_term_frequencies('posts', 'id', 'body') WHERE document < 10;
 CREATE TABLE runs AS FROM (VALUES ('cat', 'cat', 0.2, 0.7, 0.2, 0.1), ('dog', 'cat', 0.6, 0.5, 0.4, 0.1))
     t(actual, predicted, score, p_cat, p_dog, p_eel);

@@ -66,7 +66,8 @@ def evaluate_command(
         columns = ["instances", "accuracy", *_headline_figures(predictions).values()]
         emit(predictions.summary(by, zero_division).select(", ".join(map(identifier, by + columns))), output)
     else:
-        _print_evaluation(predictions, matrix, zero_division)
+        with predictions.counted_once() as held:
+            _print_evaluation(held, held.confusion_matrix(normalize, method=method), zero_division)
 
 
 def _headline_figures(predictions: Predictions) -> dict[str, str]:

@@ -51,7 +51,8 @@ def profile_command(
         if show or by or not output.is_for_reading:
             emit(dataset.view(show or ("label_stats" if output.is_chart else "summary"), by), output)
         else:
-            _print_profile(dataset)
+            with dataset.counted_once() as held:
+                _print_profile(held)
 
 
 def _side_by_side(datasets: list[LabelDataset], show: str | None, by: list[str] | None) -> Result:
