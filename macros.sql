@@ -2301,6 +2301,14 @@ SELECT *, CASE WHEN _ml_is_distance(measure) THEN value ELSE -value END AS remot
 FROM _ml_measured(cells_tbl, measure)
 WHERE value IS NOT NULL;
 
+CREATE OR REPLACE MACRO main._ml_nearest_few(ranked_tbl, top_k) AS TABLE
+SELECT grp, x_id, unnest(best, recursive := TRUE)
+FROM (
+    SELECT grp, x_id, min({ 'remoteness': remoteness, 'y_rank': y_rank, 'y_id': y_id, 'a': a }, top_k::INTEGER) AS best
+    FROM query_table(ranked_tbl)
+    GROUP BY grp, x_id
+);
+
 CREATE OR REPLACE MACRO main._ml_both_ways(pairs_tbl, least_count) AS TABLE
 SELECT grp, x_id, y_id, a FROM query_table(pairs_tbl) WHERE x_id > 0 AND a >= least_count::DOUBLE
 UNION ALL
@@ -2324,14 +2332,9 @@ WITH _ml_met AS NOT MATERIALIZED (FROM _ml_both_ways(pairs_tbl, coalesce(least_c
 
 _ml_met_cells AS (FROM _ml_two_by_two('_ml_met', margins_tbl)),
 
-_ml_best_met AS MATERIALIZED (
-    SELECT grp, x_id, unnest(best, recursive := TRUE)
-    FROM (
-        SELECT grp, x_id, min({ 'remoteness': remoteness, 'y_rank': y_rank, 'y_id': y_id, 'a': a }, top_k::INTEGER) AS best
-        FROM _ml_ranked_by('_ml_met_cells', measure)
-        GROUP BY grp, x_id
-    )
-),
+_ml_met_ranked AS (FROM _ml_ranked_by('_ml_met_cells', measure)),
+
+_ml_best_met AS MATERIALIZED (FROM _ml_nearest_few('_ml_met_ranked', top_k)),
 
 _ml_classes AS MATERIALIZED (
     SELECT row_number() OVER () AS class_id, grp, frequency, instances, count(*) AS members
@@ -2399,15 +2402,15 @@ _ml_strangers AS (
         ON least(wanted.label_id, ranked.y_id) = seen.x_id AND greatest(wanted.label_id, ranked.y_id) = seen.y_id
         AND wanted.grp IS NOT DISTINCT FROM seen.grp
     WHERE wanted.label_id <> ranked.y_id
-)
+),
 
-SELECT grp, x_id, y_id, a
-FROM (
+_ml_candidates AS (
     FROM _ml_best_met
     UNION ALL BY NAME
     FROM _ml_strangers
 )
-QUALIFY row_number() OVER (PARTITION BY grp, x_id ORDER BY remoteness, y_rank) <= top_k::INTEGER;
+
+SELECT grp, x_id, y_id, a FROM _ml_nearest_few('_ml_candidates', top_k);
 
 CREATE OR REPLACE MACRO main.ml_jaccard(a, b, c, d) AS _ml_finite(a::DOUBLE / (a::DOUBLE + b::DOUBLE + c::DOUBLE));
 COMMENT ON MACRO main.ml_jaccard IS 'A similarity of two labels, from 0 to 1: a / (a + b + c). NULL where undefined.';
@@ -2622,17 +2625,23 @@ WITH _ml_diagonal AS (SELECT grp, x_id AS label_id, a AS frequency FROM query_ta
 SELECT *, row_number() OVER (ORDER BY label)::INTEGER AS name_rank FROM _ml_frequencies_of('_ml_diagonal', names_tbl);
 
 CREATE OR REPLACE MACRO main._ml_every_pair(pairs_tbl, margins_tbl) AS TABLE
-WITH _ml_grid AS (
-    SELECT grp, unnest(ids) AS x_id, ids
-    FROM (SELECT grp, list(label_id) AS ids, sum(count(*) ^ 2) OVER () AS pair_total FROM query_table(margins_tbl) GROUP BY grp)
+WITH _ml_sides AS MATERIALIZED (
+    SELECT grp, label_id
+    FROM (SELECT *, sum(siblings) OVER () AS pair_total FROM (SELECT *, count(*) OVER (PARTITION BY grp) AS siblings FROM query_table(margins_tbl)))
     WHERE pair_total <= _ml_pair_limit() OR error(format(
         'These labels make {:,} pairs, past the limit of {:,}. Ask for fewer with top_k or min_cooccurrence.',
         pair_total::BIGINT, _ml_pair_limit()
     ))
+),
+
+_ml_grid AS (
+    SELECT down.grp, down.label_id AS x_id, across.label_id AS y_id
+    FROM _ml_sides AS down
+    INNER JOIN _ml_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp
 )
 
 SELECT every.grp, every.x_id, every.y_id, coalesce(a, 0) AS a
-FROM (SELECT grp, x_id, unnest(ids) AS y_id FROM _ml_grid) AS every
+FROM _ml_grid AS every
 LEFT JOIN query_table(pairs_tbl) AS seen
     ON least(every.x_id, every.y_id) = seen.x_id AND greatest(every.x_id, every.y_id) = seen.y_id
     AND every.grp IS NOT DISTINCT FROM seen.grp;

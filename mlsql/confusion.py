@@ -1,8 +1,14 @@
 """A confusion matrix that says what its cells mean."""
 
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
+
 import pyarrow as pa
 
 from mlsql.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MEANINGS = {
     None: ("Cells are counts", "{count:,.12g} of the actual {actual} were predicted {predicted}"),
@@ -12,20 +18,30 @@ MEANINGS = {
 }
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class ConfusionMatrix(Result):
     """A confusion matrix in long form, which shows itself as a square and says what its cells mean."""
+
+    without_zeros: Result | None = None
 
     def meaning(self) -> str:
         """A sentence on the cells, with the largest error as its example."""
         normalize = next((name for name, (start, *_) in MEANINGS.items() if start in self.caption), None)
-        worst = self.select(
-            rest="WHERE count > 0 ORDER BY actual IS NOT DISTINCT FROM predicted, count DESC, actual, predicted LIMIT 1"
-        ).rows()
+        worst = (
+            (self.without_zeros or self)
+            .select(rest="ORDER BY actual IS NOT DISTINCT FROM predicted, count DESC, actual, predicted LIMIT 1")
+            .rows()
+        )
         cells = [{name: "nothing" if value is None else value for name, value in row.items()} for row in worst]
         return self.caption[:-1] + "".join(": " + MEANINGS[normalize][1].format(**cell) for cell in cells) + "."
 
     def select(self, columns: str = "*", rest: str = "") -> Result:
-        return Result(**vars(super().select(columns, rest)))
+        return Result(**{field.name: getattr(self, field.name) for field in fields(Result)}).select(columns, rest)
+
+    def matrix(self, value: str | None = None) -> "pd.DataFrame":
+        """The square. For counts, the zero cells are not built first."""
+        is_counts = value in (None, "value", "count") and MEANINGS[None][0] in self.caption
+        return Result.matrix(self.without_zeros if is_counts and self.without_zeros else self, value)
 
     def square(self, most: int = 25) -> pa.Table | None:
         """The matrix as a table with a column for each class, unless it has groups or too many classes to show."""

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -308,8 +309,8 @@ class Database:
         dataset = self[name]
         with self.engine.transaction():
             self.catalog.remove(self.catalog.entry(dataset.name))
-            if not self.catalog.holds_anything(dataset.schema):
-                self.engine.run(f"DROP SCHEMA {identifier(dataset.schema)}")
+        with suppress(DatabaseError):  # refused while the schema holds anything
+            self.engine.run(f"DROP SCHEMA {identifier(dataset.schema)}")
 
     def publish(self, target: str | os.PathLike[str], **options: Any) -> Result:
         """Publish the statistics for BI tools: to a DuckDB file, PostgreSQL, a folder or a workbook."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mlsql.catalog import Entry
@@ -94,19 +95,18 @@ class Predictions(PredictionRows):
         rule = f" by {one_of('method', method, ['heydarian', 'krstinic']).title()}'s rule" * self.is_multilabel
         caption = f"Rows are actual and columns predicted{rule}. {MEANINGS[normalize][0]}."
         axes = Axes("actual", "predicted", "value", keys, keys)
-        result = self._evaluation(
+        cells = partial(
+            self._evaluation,
             "_ml_confusion_matrix",
             by,
             "_ml_pairs",
             "_ml_names",
             method,
             normalize,
-            sparse,
-            shown,
             axes=axes,
             caption=caption,
         )
-        return ConfusionMatrix(**vars(result))
+        return ConfusionMatrix(**vars(cells(sparse, shown)), without_zeros=cells(True, shown))
 
     def _known(self, classes: list[Any]) -> list[str | None]:
         known = [label for (label,) in self._engine.rows(f"SELECT label FROM {self._table('_labels')}")]

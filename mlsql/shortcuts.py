@@ -1,5 +1,9 @@
 """A confusion matrix or a classification report straight from two arrays, Series or lists."""
 
+import itertools
+import os
+import weakref
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -7,7 +11,7 @@ import pyarrow as pa
 
 from mlsql.arrays import encode, to_numpy
 from mlsql.confusion import ConfusionMatrix
-from mlsql.database import connect
+from mlsql.database import Database, connect
 from mlsql.errors import InputError
 from mlsql.parallel import ordered_map
 from mlsql.predictions import Predictions
@@ -16,6 +20,8 @@ from mlsql.result import Result
 
 _BLOCK_ROWS = 1 << 18
 _MOST_CELLS = 1 << 21
+_serial = itertools.count()
+_unused: list[str] = []
 
 
 def _column(values: Any) -> pa.Array:
@@ -69,14 +75,31 @@ def _value_type(kind: pa.DataType) -> pa.DataType:
     return kind.value_type if pa.types.is_dictionary(kind) else kind
 
 
+@cache
+def _workbench(process: int) -> Database:
+    """One database for all calls in a process, since opening one and creating its macros costs more than most calls."""
+    return connect()
+
+
+def _load(source: Any, *columns: Any, **options: Any) -> Predictions:
+    """A dataset that is dropped some time after its last result has gone."""
+    database = _workbench(os.getpid())
+    with database.engine.lock:
+        while _unused:
+            database.drop(_unused.pop())
+        predictions = database.load_predictions(source, *columns, name=f"arrays_{next(_serial)}", **options)
+    weakref.finalize(predictions, _unused.append, predictions.name)
+    return predictions
+
+
 def _predictions(y_true: Any, y_pred: Any, weight: Any, options: dict[str, Any]) -> Predictions:
     if hasattr(y_true, "columns") and hasattr(y_pred, "columns") and weight is None:
-        return connect().load_predictions(
+        return _load(
             y_true, list(map(str, y_true.columns)), list(map(str, y_pred.columns)), predictions=y_pred, **options
         )
-    database = connect()
+    threads = _workbench(os.getpid()).engine.threads
     given = {"actual": y_true, "predicted": y_pred} | ({} if weight is None else {"n": weight})
-    columns = dict(zip(given, ordered_map(_column, given.values(), database.engine.threads), strict=True))
+    columns = dict(zip(given, ordered_map(_column, given.values(), threads), strict=True))
     if len(set(lengths := [len(column) for column in columns.values()])) > 1:
         raise InputError(
             f"The truth, the predictions and any weights must be equally long, not {' and '.join(map(str, lengths))}."
@@ -87,10 +110,8 @@ def _predictions(y_true: Any, y_pred: Any, weight: Any, options: dict[str, Any])
         and len(rows) > 1000
         and not any(pa.types.is_nested(kind) or pa.types.is_null(kind) for kind in rows.schema.types)
     ):
-        rows = _pair_counts(columns["actual"], columns["predicted"], database.engine.threads)
-    return database.load_predictions(
-        rows, "actual", "predicted", weight="n" if "n" in rows.column_names else None, **options
-    )
+        rows = _pair_counts(columns["actual"], columns["predicted"], threads)
+    return _load(rows, "actual", "predicted", weight="n" if "n" in rows.column_names else None, **options)
 
 
 def confusion_matrix(

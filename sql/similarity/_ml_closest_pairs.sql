@@ -7,19 +7,23 @@ SELECT *, CASE WHEN _ml_is_distance(measure) THEN value ELSE -value END AS remot
 FROM _ml_measured(cells_tbl, measure)
 WHERE value IS NOT NULL;
 
+-- A heap for each label, where a window would sort every pair.
+CREATE MACRO _ml_nearest_few(ranked_tbl, top_k) AS TABLE
+SELECT grp, x_id, unnest(best, recursive := TRUE)
+FROM (
+    SELECT grp, x_id, min({ 'remoteness': remoteness, 'y_rank': y_rank, 'y_id': y_id, 'a': a }, top_k::INTEGER) AS best
+    FROM query_table(ranked_tbl)
+    GROUP BY grp, x_id
+);
+
 CREATE MACRO _ml_closest_pairs(pairs_tbl, margins_tbl, measure, top_k, least_count) AS TABLE
 WITH _ml_met AS NOT MATERIALIZED (FROM _ml_both_ways(pairs_tbl, coalesce(least_count, '0')) WHERE x_id <> y_id),
 
 _ml_met_cells AS (FROM _ml_two_by_two('_ml_met', margins_tbl)),
 
-_ml_best_met AS MATERIALIZED (
-    SELECT grp, x_id, unnest(best, recursive := TRUE)
-    FROM (
-        SELECT grp, x_id, min({ 'remoteness': remoteness, 'y_rank': y_rank, 'y_id': y_id, 'a': a }, top_k::INTEGER) AS best
-        FROM _ml_ranked_by('_ml_met_cells', measure)
-        GROUP BY grp, x_id
-    )
-),
+_ml_met_ranked AS (FROM _ml_ranked_by('_ml_met_cells', measure)),
+
+_ml_best_met AS MATERIALIZED (FROM _ml_nearest_few('_ml_met_ranked', top_k)),
 
 _ml_classes AS MATERIALIZED (
     SELECT row_number() OVER () AS class_id, grp, frequency, instances, count(*) AS members
@@ -88,12 +92,12 @@ _ml_strangers AS (
         ON least(wanted.label_id, ranked.y_id) = seen.x_id AND greatest(wanted.label_id, ranked.y_id) = seen.y_id
         AND wanted.grp IS NOT DISTINCT FROM seen.grp
     WHERE wanted.label_id <> ranked.y_id
-)
+),
 
-SELECT grp, x_id, y_id, a
-FROM (
+_ml_candidates AS (
     FROM _ml_best_met
     UNION ALL BY NAME
     FROM _ml_strangers
 )
-QUALIFY row_number() OVER (PARTITION BY grp, x_id ORDER BY remoteness, y_rank) <= top_k::INTEGER;
+
+SELECT grp, x_id, y_id, a FROM _ml_nearest_few('_ml_candidates', top_k);

@@ -32,17 +32,23 @@ UNION ALL
 SELECT grp, y_id, x_id, a FROM query_table(pairs_tbl) WHERE x_id < y_id AND a >= least_count::DOUBLE;
 
 CREATE MACRO _ml_every_pair(pairs_tbl, margins_tbl) AS TABLE
-WITH _ml_grid AS (
-    SELECT grp, unnest(ids) AS x_id, ids
-    FROM (SELECT grp, list(label_id) AS ids, sum(count(*) ^ 2) OVER () AS pair_total FROM query_table(margins_tbl) GROUP BY grp)
+WITH _ml_sides AS MATERIALIZED (
+    SELECT grp, label_id
+    FROM (SELECT *, sum(siblings) OVER () AS pair_total FROM (SELECT *, count(*) OVER (PARTITION BY grp) AS siblings FROM query_table(margins_tbl)))
     WHERE pair_total <= _ml_pair_limit() OR error(format(
         'These labels make {:,} pairs, past the limit of {:,}. Ask for fewer with top_k or min_cooccurrence.',
         pair_total::BIGINT, _ml_pair_limit()
     ))
+),
+
+_ml_grid AS (
+    SELECT down.grp, down.label_id AS x_id, across.label_id AS y_id
+    FROM _ml_sides AS down
+    INNER JOIN _ml_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp
 )
 
 SELECT every.grp, every.x_id, every.y_id, coalesce(a, 0) AS a
-FROM (SELECT grp, x_id, unnest(ids) AS y_id FROM _ml_grid) AS every
+FROM _ml_grid AS every
 LEFT JOIN query_table(pairs_tbl) AS seen
     ON least(every.x_id, every.y_id) = seen.x_id AND greatest(every.x_id, every.y_id) = seen.y_id
     AND every.grp IS NOT DISTINCT FROM seen.grp;

@@ -21,18 +21,20 @@ def test_flags(flags):
     assert one(flags.database.sql("FROM ml_flags.similarity WHERE x = 'red' AND y = 'green'"))["jaccard"] == 73 / 171
 
 
-@pytest.mark.parametrize(("rows_", "labels", "density"), [(50, 6, 0.3), (3000, 40, 0.4), (9000, 600, 0.012)])
+@pytest.mark.parametrize(
+    ("rows_", "labels", "density"), [(50, 6, 0.3), (3000, 40, 0.4), (9000, 600, 0.012), (9000, 1500, 0.004)]
+)
 @pytest.mark.parametrize("weight", [None, "whole", "part"])
-def test_sql_and_both_kernels_equal_the_matrix_product(rows_, labels, density, weight):
+def test_sql_and_each_kernel_equal_the_matrix_product(rows_, labels, density, weight):
     chance = np.random.default_rng(labels)
     matrix = chance.random((rows_, labels)) < density
     weights = {None: np.ones(rows_), "whole": chance.integers(0, 5, rows_), "part": chance.random(rows_)}[weight]
-    frame = pd.DataFrame({"tags": [np.flatnonzero(row) + 1000 for row in matrix], "w": weights})
+    frame = pd.DataFrame({"tags": [np.flatnonzero(row) + 10_000 for row in matrix], "w": weights})
     dataset = mlsql.load_labels(frame, "tags", weight=weight and "w")
     result = dataset.contingency()
     for route in (result, dataset.database.sql(result.sql)):
         assert np.allclose(route.matrix("a"), matrix.T @ (matrix * weights[:, None]))
-    assert np.allclose(result.matrix("d"), (~matrix).T.astype(float) @ (~matrix * weights[:, None]))
+    assert np.allclose(result.matrix("d"), (1.0 - matrix).T @ (~matrix * weights[:, None]))
 
 
 @pytest.mark.parametrize(
