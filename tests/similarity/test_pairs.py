@@ -33,7 +33,7 @@ def test_sql_and_each_kernel_equal_the_matrix_product(rows_, labels, density, we
     dataset = mlsql.load_labels(frame, "tags", weight=weight and "w")
     result = dataset.contingency()
     for route in (result, dataset.database.sql(result.sql)):
-        assert np.allclose(route.matrix("a"), matrix.T @ (matrix * weights[:, None]))
+        assert np.allclose(route.matrix("a"), matrix.T.astype(float) @ (matrix * weights[:, None]))
     assert np.allclose(result.matrix("d"), (1.0 - matrix).T @ (~matrix * weights[:, None]))
 
 
