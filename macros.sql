@@ -383,6 +383,11 @@ END;
 CREATE OR REPLACE MACRO main._ml_separator(separator_rank) AS substr('|;,', coalesce(separator_rank, 1), 1);
 
 CREATE OR REPLACE MACRO main._ml_read_list_text(txt) AS CASE
+    WHEN regexp_matches(txt, '^\s*\{\s*("[^"]*"|''[^'']*'')\s*:')
+        THEN list_transform(
+            regexp_extract_all(txt, '("(?:[^"\\]|\\.)*"|''[^'']*'')\s*:\s*(?:1(?:\.0*)?|[Tt]rue)\s*[,}]', 1),
+            lambda quoted: CASE WHEN json_valid(quoted) THEN json_extract_string(quoted, '$') ELSE quoted[2:-2] END
+        )
     WHEN contains(txt, '\u') AND json_valid(txt) THEN from_json(txt, '["VARCHAR"]')
     ELSE try_cast(
         '[' || regexp_replace(regexp_replace(txt, '^\s*.|,?\s*.\s*$', '', 'g'), '''\s+''', ''', ''', 'g') || ']'
@@ -1336,7 +1341,7 @@ FROM _ml_select('_ml_shares', '*, ' || CASE coalesce(normalization, 'count')
     ELSE error('normalize must be true (by actual row), pred (by predicted column) or all, not ' || normalization || '.')
 END || ' AS value');
 
-CREATE OR REPLACE MACRO main._ml_confusion_axis(pairs_tbl, names_tbl, shown_labels) AS TABLE
+CREATE OR REPLACE MACRO main._ml_confusion_axis(pairs_tbl, names_tbl) AS TABLE
 SELECT label
 FROM (
     SELECT label_id, label
@@ -1345,8 +1350,7 @@ FROM (
     UNION ALL
     SELECT NULL, NULL WHERE _ml_is_multilabel(names_tbl) OR EXISTS (FROM query_table(pairs_tbl) WHERE len(predicted_ids) = 0)
 )
-WHERE shown_labels IS NULL OR list_contains(shown_labels::VARCHAR[], label)
-ORDER BY list_position(shown_labels::VARCHAR[], label), label_id NULLS LAST;
+ORDER BY label_id NULLS LAST;
 
 CREATE OR REPLACE MACRO main.ml_confusion_matrix(tbl, actual, predicted, normalize := NULL, sparse := FALSE, labels := NULL, method := 'heydarian', separator := NULL, multilabel := NULL, weight := NULL, "by" := NULL) AS TABLE
 WITH _ml_source AS NOT MATERIALIZED (FROM query(_ml_from_text(tbl)))

@@ -147,5 +147,5 @@ class LabelPairs(LabelRows):
             note(f"Labels that never occur are left out of the tree: {listing(unused)}.")
         require_few_items(len(occurs))
         items = [label for label, is_used in occurs.items() if is_used]
-        square = self.distances(distance).dense(items, items) if items else np.empty((0, 0))
+        square = self.distances(distance).dense(items, items)
         return Tree(self._engine, items, squareform(square, checks=False), distance, linkage)

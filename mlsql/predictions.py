@@ -11,7 +11,7 @@ from mlsql.dataset import By
 from mlsql.engine import Engine
 from mlsql.errors import InputError, one_of
 from mlsql.prediction_rows import PredictionRows
-from mlsql.quoting import call, with_relations
+from mlsql.quoting import Sql, call, literal, with_relations
 from mlsql.result import Axes, Result
 
 if TYPE_CHECKING:
@@ -90,8 +90,9 @@ class Predictions(PredictionRows):
         """Rows are actual and columns predicted. `normalize` is "true", "pred" or "all"; `labels` picks classes."""
         if normalize is not None:
             one_of("normalization", normalize, filter(None, MEANINGS))
-        shown = None if labels is None else self._known([*labels])
-        keys = with_relations(self._relations(), call("_ml_confusion_axis", "_ml_pairs", "_ml_names", shown))
+        shown = None if labels is None else list(map(_class_text, labels))
+        keys = with_relations(self._relations(), call("_ml_confusion_axis", "_ml_pairs", "_ml_names"))
+        keys = keys if shown is None else Sql(f"SELECT unnest({literal(shown)}::VARCHAR[])")
         rule = f" by {one_of('method', method, ['heydarian', 'krstinic']).title()}'s rule" * self.is_multilabel
         caption = f"Rows are actual and columns predicted{rule}. {MEANINGS[normalize][0]}."
         axes = Axes("actual", "predicted", "value", keys, keys)

@@ -146,6 +146,8 @@ class Result:
         """The chosen rows and columns of the matrix, as an array."""
         from mlsql import wide
 
+        if not rows or not columns:
+            return np.empty((len(rows), len(columns)))
         return wide.array(self, self._axes(), pa.array(rows), pa.array(columns))[0]
 
     def sparse(self, value: str | None = None) -> "SparseMatrix":

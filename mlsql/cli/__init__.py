@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -31,7 +32,8 @@ COMMANDS = {
 }
 
 
-def build_app() -> App:
+def build_app(chosen: str | None = None) -> App:
+    """With one command, if that is all that is needed, since importing the others takes time."""
     app = App(
         name="mlsql",
         help="Multi-label statistics, similarity, TF-IDF, clustering and classifier evaluation in DuckDB.",
@@ -40,14 +42,18 @@ def build_app() -> App:
         default_parameter=Parameter(negative=(), show_default=False),
     )
     for name, module in COMMANDS.items():
-        app.command(f"mlsql.cli.{module}:{name}_command", name=name)
+        if chosen not in COMMANDS or name == chosen:
+            app.command(getattr(import_module(f"mlsql.cli.{module}"), f"{name}_command"), name=name)
     return app
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status."""
     try:
-        command, bound, _ = build_app().parse_args(arguments, exit_on_error=False, print_error=False)
+        words = sys.argv[1:] if arguments is None else arguments
+        command, bound, _ = build_app(words[0] if words else None).parse_args(
+            words, exit_on_error=False, print_error=False
+        )
         protect_arguments(bound.arguments)
         command(*bound.args, **bound.kwargs)
         sys.stdout.flush()

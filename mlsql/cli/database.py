@@ -20,7 +20,7 @@ from mlsql.errors import DatabaseError, InputError, counted
 from mlsql.messages import note
 
 DatabaseFile = Annotated[str, Parameter(help="The DuckDB file.")]
-load_command = App(name="load", help="Store a dataset in a DuckDB file.")
+load_command = App(help="Store a dataset in a DuckDB file.")
 
 
 @Parameter(name="*", group="Storing")

@@ -1,5 +1,7 @@
 """Stores the classes of predictions as labelsets: a single class is a set of one, and a missing one is empty."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 
@@ -10,6 +12,8 @@ from mlsql.loading.labelsets import CELLS, LabelsetStore, Reduced
 from mlsql.loading.options import LabelCellOptions
 from mlsql.quoting import call
 from mlsql.readers.prediction_columns import without_affixes
+
+_WHOLE, _FRACTION = re.compile(r"-?\d+(\.0*)?|true|false"), re.compile(r"0?\.\d*[1-9]\d*")
 
 
 class ClassStore(LabelsetStore):
@@ -82,6 +86,13 @@ class ClassStore(LabelsetStore):
             *known,
             *(piece for piece, spelling in zip(pieces, spellings.to_pylist(), strict=True) if spelling in self._true),
         }
+        if all(map(_WHOLE.fullmatch, true)) and (
+            fractions := [piece for piece in pieces if _FRACTION.fullmatch(piece)]
+        ):
+            raise InputError(
+                f"The predictions hold {listing(fractions, 3)}, which look like scores, not classes. "
+                "Name them with --scores."
+            )
         meant = self._classes_of([*pieces, *known], true)
         scored = self._name_scores(sorted(set(filter(None, meant))))
         if scored:

@@ -4,6 +4,7 @@ import itertools
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -68,6 +69,10 @@ class CorpusOptions(SourceOptions, TokenSettings):
         return super().to_store() | ({"tokenizer": "python"} if callable(self.tokenizer) else {})
 
 
+def _is_counted_term(row: object) -> bool:
+    return isinstance(row, tuple | list) and len(row) == 3 and isinstance(row[2], Real)
+
+
 def _slices(texts: pa.ChunkedArray) -> Iterator[pa.Array]:
     """Runs of texts small enough to spread over threads and to stay in the processor's cache."""
     sizes = to_numpy(pc.binary_length(texts)) + 16
@@ -106,7 +111,7 @@ class _CorpusLoad:
                 "document",
             )
             return
-        if isinstance(source, list) and source and isinstance(source[0], tuple | list) and len(source[0]) == 3:
+        if isinstance(source, list) and source and all(map(_is_counted_term, source)):
             source = dict(zip(("document", "term", "count"), map(list, zip(*source, strict=False)), strict=False))
         stored = database_table(self.engine, source) if isinstance(source, str) else None
         files = [] if stored or self.told & {"text", "term", "delimiter"} else text_files(source)

@@ -16,7 +16,7 @@ from mlsql.errors import InputError, counted, listing
 from mlsql.messages import note
 from mlsql.readers import aozora
 from mlsql.readers.files import File, matching_paths, read_texts
-from mlsql.readers.sources import TABLE_SUFFIXES, is_path, is_path_list
+from mlsql.readers.sources import TABLE_SUFFIXES, is_label_file, is_path, is_path_list
 from mlsql.readers.table import Table, folded
 
 TEXT_NAMES = ("text", "body", "content", "comment_text", "abstract", "review", "sentence", "message", "description")
@@ -50,7 +50,7 @@ def text_files(source: Any) -> list[File]:
     tables = [file.name for file in found if file.suffix in TABLE_SUFFIXES]
     if tables and len(tables) < len(found):
         raise InputError(f"The source mixes texts with tables such as {tables[0]}. Narrow it, as in 'folder/*.txt'.")
-    return [] if tables else found
+    return [] if tables or (len(found) == 1 and is_label_file(found[0])) else found
 
 
 def _document_names(files: list[File]) -> list[str]:

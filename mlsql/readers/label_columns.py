@@ -81,7 +81,7 @@ def vector_columns(column: pa.ChunkedArray, fail: one_hot.Failure) -> list[pa.Ar
 
 
 def _is_vector(column: pa.ChunkedArray) -> bool:
-    """Equally long lists of 0 and 1 that repeat a value are indicator rows, not lists of the labels 0 and 1."""
+    """Equally long lists of 0 and 1 are indicator rows, not lists of the labels 0 and 1."""
     if is_text(column.type) and pc.all(pc.match_substring_regex(column[:50], r"^\[([01](\.0?)?[,\s]*)+\]$")).as_py():
         column = (
             _split_vectors(column[:50]).cast(pa.list_(pa.float64()), safe=False) if not column.null_count else column
@@ -91,9 +91,7 @@ def _is_vector(column: pa.ChunkedArray) -> bool:
     if not (is_number(column.type.value_type) or pa.types.is_boolean(column.type.value_type)):
         return False
     lengths, values = to_numpy(pc.list_value_length(column)), to_numpy(pc.list_flatten(column))
-    if lengths[0] < 2 or (lengths != lengths[0]).any() or not np.isin(values, (0, 1)).all():
-        return False
-    return bool(lengths[0] > 2 or (values[::2] == values[1::2]).any())
+    return bool(lengths[0] > 1 and (lengths == lengths[0]).all() and np.isin(values, (0, 1)).all())
 
 
 def holds_label_lists(column: pa.ChunkedArray) -> bool:
@@ -110,7 +108,7 @@ def holds_label_lists(column: pa.ChunkedArray) -> bool:
     if not is_text(kind):
         return bool(pa.types.is_map(kind))
     cells = [cell for raw in column[:500].to_pylist() if raw and (cell := raw.strip())]
-    if cells and all(cell[0] == "[" and cell[-1] == "]" for cell in cells):
+    if cells and all(cell[0] + cell[-1] in ("[]", "{}") for cell in cells):
         return True
     parts = [part.strip() for cell in cells for part in re.split("[|;,]", cell)]
     if len(parts) == len(cells) or sum(part.count(" ") for part in parts) > 2 * len(parts):

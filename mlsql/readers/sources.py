@@ -20,8 +20,11 @@ from mlsql.readers.table import BATCH_ROWS, ReadOptions, Table, Tables
 
 TABLE_SUFFIXES = (".arff", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods")
 _ARFF_START = re.compile(rb"(\s|%.*\n)*+@(relation|attribute)", re.IGNORECASE)
+_LIBSVM_LINES = re.compile(rb"[-+\d,. \t\r\n]++(:[-+\d,.eE \t\r\n]++){3}")  # more than prose would have
 _FASTTEXT_MARK = re.compile(rb"(^|\s)__label__")
-_LIBSVM_START = re.compile(rb"(\s|#.*\n)*+(\d+ \d+ \d+[ \r]*\n|([^\s:]*\s*\n)*+[^\s:]*[ \t]+\w+:[-+.\d]\S*(\s|$))")
+_LIBSVM_START = re.compile(
+    rb"(\s|#.*\n)*+(\d+ \d+ \d+[ \r]*\n|([-+\d,.]*\s*\n)*+[-+\d,. \t]*?(qid|\d+):[-+.\d]\S*(\s|$))"
+)
 
 
 def is_path(source: Any) -> bool:
@@ -67,7 +70,7 @@ def is_table_file(path: Path) -> bool:
 def is_label_file(file: File) -> bool:
     """Whether a file is in one of the label formats that have no suffix of their own."""
     head = next(file.blocks(), b"")[: 1 << 16]
-    return bool(_ARFF_START.match(head) or _FASTTEXT_MARK.search(head) or _LIBSVM_START.match(head))
+    return bool(_ARFF_START.match(head) or _FASTTEXT_MARK.search(head) or _LIBSVM_LINES.match(head))
 
 
 def read_file(file: File, options: ReadOptions) -> Table:

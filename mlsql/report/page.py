@@ -66,7 +66,9 @@ class Section:
 
 def dataset_section(dataset: Any) -> Section:
     section = Section(dataset.title, dataset.KIND, [overview_html(dataset)])
-    for name, panel in PANELS[dataset.KIND].items() if dataset.row_count() else ():
+    sizes = dataset.summary().rows()[0]
+    has_content = all(sizes.get(name, 1) for name in ("instances", "labels", "terms"))
+    for name, panel in PANELS[dataset.KIND].items() if has_content else ():
         try:
             with muted():
                 if drawing := panel(dataset, Choices()):

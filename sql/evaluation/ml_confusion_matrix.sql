@@ -81,7 +81,7 @@ FROM _ml_select('_ml_shares', '*, ' || CASE coalesce(normalization, 'count')
 END || ' AS value');
 
 -- The classes along both sides of the square matrix.
-CREATE MACRO _ml_confusion_axis(pairs_tbl, names_tbl, shown_labels) AS TABLE
+CREATE MACRO _ml_confusion_axis(pairs_tbl, names_tbl) AS TABLE
 SELECT label
 FROM (
     SELECT label_id, label
@@ -90,8 +90,7 @@ FROM (
     UNION ALL
     SELECT NULL, NULL WHERE _ml_is_multilabel(names_tbl) OR EXISTS (FROM query_table(pairs_tbl) WHERE len(predicted_ids) = 0)
 )
-WHERE shown_labels IS NULL OR list_contains(shown_labels::VARCHAR[], label)
-ORDER BY list_position(shown_labels::VARCHAR[], label), label_id NULLS LAST;
+ORDER BY label_id NULLS LAST;
 
 CREATE MACRO ml_confusion_matrix(
     tbl, actual, predicted, normalize := NULL, sparse := FALSE, labels := NULL, method := 'heydarian',

@@ -16,6 +16,12 @@ CREATE MACRO _ml_is_list_text(txt) AS regexp_matches(
 );
 
 CREATE MACRO _ml_read_list_text(txt) AS CASE
+    -- A map from label to 0 or 1 gives the keys of its ones.
+    WHEN regexp_matches(txt, '^\s*\{\s*("[^"]*"|''[^'']*'')\s*:')
+        THEN list_transform(
+            regexp_extract_all(txt, '("(?:[^"\\]|\\.)*"|''[^'']*'')\s*:\s*(?:1(?:\.0*)?|[Tt]rue)\s*[,}]', 1),
+            lambda quoted: CASE WHEN json_valid(quoted) THEN json_extract_string(quoted, '$') ELSE quoted[2:-2] END
+        )
     WHEN contains(txt, '\u') AND json_valid(txt) THEN from_json(txt, '["VARCHAR"]')
     -- NumPy prints lists with no commas.
     ELSE try_cast(

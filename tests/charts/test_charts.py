@@ -90,3 +90,12 @@ def test_prediction_charts_draw():
     assert "Each column adds up to 100%" in drawn(tagger.confusion_matrix("pred").chart())
     for curve in (tagger.roc_curve(), tagger.precision_recall_curve(), tagger.calibration()):
         assert "The 8 most frequent classes, of 10." in drawn(curve.chart())
+
+
+def test_reports_on_next_to_nothing(db):
+    db.load_labels([[], []], name="no_labels")
+    db.load_labels([["a"]], name="one_label")
+    db.load_corpus([""], name="no_terms")
+    db.load_corpus(["a"], name="one_term")
+    db.load_predictions({"actual": ["a"], "predicted": ["a"]}, name="one_class")
+    assert db.report().html.count("<h2>Findings</h2>") == 5

@@ -213,3 +213,12 @@ def test_command(cli, iris):
         "instances",
         "accuracy",
     ]
+
+
+def test_arrays_that_are_easy_to_misread():
+    for convert in (np.array, list):
+        report = mlsql.classification_report(convert([[1, 0], [0, 1]]), convert([[1, 0], [1, 0]]))
+        assert column(report, "recall")[:2] == [1, 0]
+    assert mlsql.confusion_matrix([0, 1], [0, 1], labels=[1, 2]).matrix().to_numpy().tolist() == [[1, 0], [0, 0]]
+    with pytest.raises(mlsql.Error, match="look like scores"):
+        mlsql.confusion_matrix([0, 1], [0.2, 0.7])

@@ -112,7 +112,20 @@ def test_scumble_is_finite_with_200_rare_labels():
 
 @pytest.mark.parametrize(
     "cell",
-    ["['a', 'b']", '["a","b"]', "a|b", "a; b", "a, b", "b|a", "a|b|a", " a | b ", "['a' 'b']", "{a,b}", "('a', 'b')"],
+    [
+        "['a', 'b']",
+        '["a","b"]',
+        "a|b",
+        "a; b",
+        "a, b",
+        "b|a",
+        "a|b|a",
+        " a | b ",
+        "['a' 'b']",
+        "{a,b}",
+        """{"a": 1, "c": 0, 'b': True}""",
+        "('a', 'b')",
+    ],
 )
 def test_ml_labels(stock, cell):
     assert stock.execute("SELECT ml_labels(?)", [cell]).fetchall() == [(["a", "b"],)]

@@ -68,3 +68,14 @@ def test_errors(tmp_path, write):
         mlsql.load_corpus(write("t.csv", "one,two\nsome words here,and more words\n"))
     with pytest.raises(mlsql.Error, match="more than once"):
         mlsql.load_corpus({"id": [1, 1], "text": ["a", "b"]}, id="id")
+
+
+def test_a_lone_text_file_is_one_document_unless_it_is_a_label_file(write):
+    assert (
+        one(mlsql.load_corpus(write("verse.txt", "3:16 For so it was\n3:17 And so on\n")).summary())["documents"] == 1
+    )
+    assert one(mlsql.load_corpus(write("fast.txt", "__label__a one\n__label__b two\n")).summary()) == {
+        "documents": 2,
+        "terms": 2,
+        "tokens": 2,
+    }
