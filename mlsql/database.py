@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import duckdb
 import pyarrow as pa
 
-from mlsql import library, opening, udfs
+from mlsql import library, opening
 from mlsql.catalog import Catalog, Entry, plain_name
 from mlsql.corpus import Corpus
-from mlsql.dataset import ROWS_NOT_KEPT, Dataset
+from mlsql.dataset import Dataset
 from mlsql.engine import Engine
-from mlsql.errors import DatabaseError, InputError, one_of, suggestion
+from mlsql.errors import DatabaseError, InputError, suggestion
 from mlsql.labels import LabelDataset
-from mlsql.measures import Measure, names_by_kind
 from mlsql.predictions import Predictions
 from mlsql.quoting import identifier, literal
 from mlsql.readers.sources import default_name
+from mlsql.registered_measures import RegisteredMeasures
 from mlsql.result import Result
+from mlsql.views import create_views
 
 if TYPE_CHECKING:
     from mlsql.report.page import Report
@@ -46,7 +47,7 @@ class Database:
         self._is_owned, self._is_private = is_owned, is_private
         self.engine = Engine(connection, temporary_macros=not is_private)
         self.catalog = Catalog(self.engine)
-        self.own_measures: list[Measure] = []
+        self.own_measures = RegisteredMeasures(self.engine)
         self.tokenizers: dict[str, Callable[..., Any] | None] = {}  # functions cannot be stored with their corpora
         if not is_private:
             self._open_stored()
@@ -67,34 +68,19 @@ class Database:
 
     def _rebuild(self) -> None:
         self.catalog.store_macros()
-        self._list_own_measures()
+        self.own_measures.list_in_sql()
         for name in self.catalog.entries():
             self._replace_views(self[name])
 
     def _replace_views(self, dataset: Dataset) -> None:
         self.catalog.drop_objects(dataset.schema, "VIEW")
         if not self._is_private:
-            self._create_views(dataset)
-
-    def _create_views(self, dataset: Dataset, words: set[str] | None = None) -> None:
-        """Those that do not exist yet: all of them, or the ones among some words."""
-        refused, existing = dataset.refused_views(), self.catalog.objects(dataset.schema, "VIEW")
-        names = [
-            name
-            for name in [*dataset.view_names(), *refused]
-            if name not in existing and (words is None or name in words)
-        ]
-        refusal = Result(self.engine, f"SELECT 1 AS nothing WHERE error({literal(ROWS_NOT_KEPT)})", ROWS_NOT_KEPT)
-        for name in names:
-            result, target = refusal if name in refused else dataset.view(name), f"{identifier(dataset.schema)}.{name}"
-            self.engine.run(f"CREATE VIEW {target} AS {result.sql}")
-            self.engine.connection.execute(f"COMMENT ON VIEW {target} IS {literal(library.prose(result.help))}")
-        self.catalog.record(dataset.schema, "VIEW", names)
+            create_views(self.catalog, dataset)
 
     def _create_mentioned_views(self, words: set[str] | None) -> None:
         for name in self.catalog.entries() if self._is_private else ():
             if words is None or f"ml_{name}" in words:
-                self._create_views(self[name], words)
+                create_views(self.catalog, self[name], words)
 
     @property
     def connection(self) -> duckdb.DuckDBPyConnection:
@@ -241,29 +227,7 @@ class Database:
 
         To cluster by a similarity, give its `maximum`.
         """
-        from mlsql.udfs import own_measures
-
-        name = name.lower()
-        if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or f"ml_{name}" in library.macros():
-            raise InputError(
-                f'"{name}" cannot name a measure: use letters, digits and underscores, and no name that mlsql has.'
-            )
-        is_symmetric = own_measures.is_symmetric(name, function)
-        measure = Measure(
-            name, one_of("kind", kind, ["similarity", "distance"]), maximum=maximum, is_symmetric=is_symmetric
-        )
-        body = f"_ml_udf_measure({own_measures.remember(function)}, a::DOUBLE, b::DOUBLE, c::DOUBLE, d::DOUBLE)"
-        with self.engine.running("_ml_registered_measures") as connection:
-            udfs.register(connection, "_ml_udf_measure")
-            connection.execute(f"CREATE OR REPLACE TEMP MACRO ml_{name}(a, b, c, d) AS {body}")
-        self.own_measures = [*(other for other in self.own_measures if other.name != name), measure]
-        self._list_own_measures()
-
-    def _list_own_measures(self) -> None:
-        if self.own_measures:
-            self.engine.run(
-                f"CREATE OR REPLACE TEMP MACRO _ml_registered_measures(of_kind) AS {names_by_kind(self.own_measures)}"
-            )
+        self.own_measures.add(name.lower(), function, kind, maximum)
 
     def __getitem__(self, name: str) -> Any:
         """A dataset stored earlier."""

@@ -26,7 +26,9 @@ _MATRIX_NAMES = {"binary": "jaccard", "correlation": "phi", "sqeuclidean": "hamm
 class LabelPairs(LabelRows):
     def _measure(self, name: str) -> Measure:
         known = {
-            alias: measure for measure in [*library.measures(), *self.database.own_measures] for alias in measure.names
+            alias: measure
+            for measure in [*library.measures(), *self.database.own_measures.by_name.values()]
+            for alias in measure.names
         }
         return known[one_of("measure", str(name).lower(), known)]
 
@@ -100,7 +102,7 @@ class LabelPairs(LabelRows):
         chosen = self._measure(measure)
         value, direction = f"ml_{chosen.name}(a, b, c, d)", "ASC" if chosen.kind == "distance" else "DESC"
         once = "WHERE x < y" if chosen.is_symmetric else ""
-        pairs = self.contingency(min_cooccurrence, 2 * limit, measure)
+        pairs = self.contingency(min_cooccurrence, limit, measure)
         strongest = pairs.select(
             f"x, y, {value} AS value, a AS together", f"{once} ORDER BY value {direction}, x, y LIMIT {int(limit)}"
         )

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 # Okabe and Ito's palette, with the yellow darkened so that it shows as a line or as text.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8F8500", "#222222"]
-BLUE, ORANGE, GREY = PALETTE[0], PALETTE[1], "#9A9A9A"
+BLUE, GREY = PALETTE[0], "#9A9A9A"
 FONT = "Helvetica, Arial, Liberation Sans, DejaVu Sans, Noto Sans CJK JP, sans-serif"
 WIDTH = 640
 LABEL_PIXELS = 220

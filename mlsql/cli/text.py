@@ -12,6 +12,7 @@ from mlsql.cli.printing import emit
 from mlsql.corpus import Corpus
 from mlsql.errors import InputError, counted
 from mlsql.output.text import paragraph
+from mlsql.quoting import identifier
 
 _SHOWN_DOCUMENTS = 200
 
@@ -85,7 +86,12 @@ def tfidf_command(
     if search is not None:
         emit(corpus.search(search, k, weighting.scheme or "bm25"), output)
     elif keyness:
-        emit(corpus.keyness(keyness), output)
+        terms = corpus.keyness(keyness)
+        typical = (
+            f"QUALIFY row_number() OVER (PARTITION BY {identifier(keyness)} ORDER BY log_likelihood DESC, term) <= {k}"
+        )
+        shown = terms.select(rest=f"WHERE direction = 'more' {typical}").described(order="log_likelihood DESC, term")
+        emit(shown if output.is_for_reading else terms, output)
     elif show in ("top_terms", "neighbors"):
         emit(getattr(corpus, show)(k, **weighting.given()), output)
     elif show not in (None, "tfidf"):

@@ -110,9 +110,7 @@ class _LabelLoad:
         if table.features is not None and SPARSE_FEATURES in table.columns:
             self.entry.settings["has_sparse_features"] = True
         texts = (
-            [table.column(options.text_column, "text-column")]
-            if options.text_column
-            else prose_columns(table, list(used))
+            [table.column(options.text_column, "text-column")] if options.text_column else prose_columns(table, used)
         )
         if len(texts) == 1 and texts[0].lower() not in _RESERVED:
             self.entry.settings.setdefault("text_column", texts[0])

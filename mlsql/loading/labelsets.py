@@ -47,7 +47,7 @@ class LabelsetStore:
         self.engine, self.separator, self.ignore_case, self.label_names = engine, separator, ignore_case, label_names
         self._labels = TableWriter(engine, schema, "_labels")
         self._sets = TableWriter(engine, schema, "_labelsets")
-        self.labels_table, self.sets_table = self._labels.target, self._sets.target
+        self.sets_table = self._sets.target
         self._next_id = self._sets.next_number("set_id")
         self._lists = Spool()
         self._spellings: list[pa.Array] = []

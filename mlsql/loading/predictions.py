@@ -3,19 +3,20 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from mlsql.arrays import CodedLists, first_true
+from mlsql.arrays import CodedLists
 from mlsql.catalog import Entry
 from mlsql.engine import Engine
-from mlsql.errors import InputError, counted, listing, one_of
+from mlsql.errors import InputError, counted, listing
+from mlsql.loading.beside import Side, lined_up
 from mlsql.loading.classes import ClassStore
 from mlsql.loading.labels import numbered_batches, require_same_keys
 from mlsql.loading.labelsets import Reduced, reduce_cells
+from mlsql.loading.lone_score import positive_class
 from mlsql.loading.options import LabelCellOptions, as_spec
 from mlsql.loading.writer import TableWriter, id_values, other_columns, weight_values
 from mlsql.messages import note
@@ -71,16 +72,6 @@ class PredictionOptions(LabelCellOptions):
         self.actual, self.predicted = as_spec(self.actual), as_spec(self.predicted)
 
 
-class _Side(NamedTuple):
-    """A table that holds one role, and its rows in the truth's order if it is a separate one."""
-
-    table: Table
-    rows: pa.Table | None = None
-
-    def batch(self, of_truth: pa.Table, first_row: int) -> pa.Table:
-        return of_truth if self.rows is None else self.rows.slice(first_row, len(of_truth))
-
-
 class _PredictionLoad:
     def __init__(self, engine: Engine, entry: Entry, given: Mapping[str, Any]) -> None:
         self.engine, self.entry, self.settings = engine, entry, entry.settings
@@ -95,31 +86,13 @@ class _PredictionLoad:
         self.inferences: dict[str, str] = {}
         self.shares_table = False  # whether 0/1 columns carry a prefix that tells their role
 
-    def _beside(self, truth: Table, source: Any) -> _Side:
+    def _beside(self, truth: Table, source: Any) -> Side:
         """A separate table, lined up with the truth by id where both have one, and otherwise row by row."""
         table, *more = open_tables(source, replace(self.reading, columns=None), self.engine)
         if more:
             raise InputError("Separate predictions or scores must be in one file.")
-        rows, truths = (pa.concat_tables(side.read([]), promote_options="permissive") for side in (table, truth))
-        name = self.options.id = self.options.id or ("id" if truth.find("id") and table.find("id") else None)
-        if name is None:
-            if len(rows) != len(truths):
-                raise InputError(
-                    f"{truth.name} has {counted(len(truths), 'row')} and {table.name} has {len(rows):,}. "
-                    "Join them with --id."
-                )
-            return _Side(table, rows)
-        theirs, ours = (
-            id_values(side, cells, side.column(name, "id"), 0, 0).cast(pa.string())
-            for side, cells in ((table, rows), (truth, truths))
-        )
-        for side, ids, others, other in ((truth, ours, theirs, table), (table, theirs, ours, truth)):
-            if (row := first_true(pc.invert(pc.is_in(ids, others)))) is not None:
-                raise side.error(row, f'the id "{ids[row]}" is not in {other.name}.')
-        if len(theirs.unique()) < len(theirs):
-            raise InputError(f"{table.name} has an id more than once.")
-        order = pc.index_in(ours, theirs)
-        return _Side(replace(table, locate=lambda row: table.locate(order[row].as_py())), rows.take(order))
+        self.options.id = self.options.id or ("id" if truth.find("id") and table.find("id") else None)
+        return lined_up(truth, table, self.options.id)
 
     def _classes(self, table: Table, role: str, is_alone: bool) -> LabelColumns | None:
         """In a table of its own, a role may be anywhere that labels could be."""
@@ -136,8 +109,8 @@ class _PredictionLoad:
 
     def add(self, table: Table) -> None:
         options = self.options
-        guesses = _Side(table) if options.predictions is None else self._beside(table, options.predictions)
-        scored = self._beside(table, options.scores) if _is_source(options.scores) else _Side(table)
+        guesses = Side(table) if options.predictions is None else self._beside(table, options.predictions)
+        scored = self._beside(table, options.scores) if _is_source(options.scores) else Side(table)
         key, weight = (
             name and table.column(name, option) for name, option in ((options.id, "id"), (options.weight, "weight"))
         )
@@ -167,7 +140,7 @@ class _PredictionLoad:
         start = self.next_number
         self.store.declare(table.declared_labels or [])
 
-        def classes(columns: LabelColumns, side: _Side, batch: pa.Table, row: int) -> tuple[Reduced, list[str]]:
+        def classes(columns: LabelColumns, side: Side, batch: pa.Table, row: int) -> tuple[Reduced, list[str]]:
             cells, declared = columns.read(side.table, side.batch(batch, row), row, options.missing)
             if isinstance(cells, CodedLists) and columns.is_one_hot and self.shares_table:
                 declared = without_affixes(declared)
@@ -178,7 +151,7 @@ class _PredictionLoad:
             numbered: tuple[int, pa.Table],
         ) -> tuple[dict[str, tuple[Reduced, list[str]]], Any, dict[str, pa.Array]]:
             row, batch = numbered
-            sets = {"_set_id": classes(actual, _Side(table), batch, row)}
+            sets = {"_set_id": classes(actual, Side(table), batch, row)}
             if predicted:
                 sets["_predicted"] = classes(predicted, guesses, batch, row)
             rest = {"instance_id": id_values(table, batch, key, row, start + row)}
@@ -272,53 +245,6 @@ class _PredictionLoad:
         for rows, _ in self._rows_where("_predicted", "= 0") if len(columns) > 1 else ():
             note(f"No prediction for {counted(rows, 'row')}: each counts as an error, under NULL.")
 
-    def _positive_class(self) -> str | None:
-        """The class that a lone score is for: as told, or the one predicted at the higher scores, or else the last."""
-        labels = [
-            label for (label,) in self.engine.rows(f"SELECT label FROM {self.store.labels_table} ORDER BY label_id")
-        ]
-        if self.settings["multilabel"] or len(labels) > 2 or not labels:
-            if self.options.scores is None and self.settings["form"]["predicted"]:
-                note("The score column is left out: one score suits two classes.")
-                return None
-            raise InputError(
-                f"One score column suits two classes, and there are {len(labels)}. Name a column for each class."
-            )
-        if (told := self.options.positive) is not None:
-            return one_of("positive class", str(told).lower() if isinstance(told, bool) else str(told), labels)
-        positive = self.settings.get("positive") or labels[-1]
-        if self.settings["form"]["predicted"] and "positive" not in self.settings:
-            means = (
-                "SELECT _predicted AS set_id, sum(_score) AS total, count(*) AS n, min(_score) AS low "
-                f"FROM {self.instances.target} GROUP BY 1"
-            )
-            ranked = self.engine.rows(
-                f"SELECT label_ids[1], min(low) FROM ({means}) JOIN {self.store.sets_table} USING (set_id) "
-                "WHERE len(label_ids) = 1 GROUP BY 1 ORDER BY sum(total) / sum(n)"
-            )
-            if (
-                len(ranked) == 2
-                and self.options.scores is None
-                and min(low for _, low in ranked) >= 0.5
-                and self._scores_overlap()
-            ):
-                note(
-                    "The score column is left out: it looks like confidence in the prediction. To use it, "
-                    "name it with --scores."
-                )
-                return None
-            positive = labels[ranked[1][0] - 1] if len(ranked) == 2 else positive
-        note(f'The score is taken to be for class "{positive}" (see --positive).')
-        return positive
-
-    def _scores_overlap(self) -> bool:
-        """Whether no threshold on the score would give the predictions."""
-        ends = (
-            f"SELECT min(_score) AS low, max(_score) AS high FROM {self.instances.target} JOIN {self.store.sets_table} "
-            "ON _predicted = set_id GROUP BY label_ids"
-        )
-        return bool(self.engine.value(f"SELECT max(low) < min(high) FROM ({ends})"))
-
     def finish(self) -> None:
         options, settings, store = self.options, self.settings, self.store
         self.instances.finish()
@@ -338,7 +264,12 @@ class _PredictionLoad:
             self._check_single_classes()
         labels = store.score_labels
         if settings["form"]["scores"] == "lone":
-            settings["positive"] = self._positive_class()
+            told = options.positive if options.positive is not None else settings.get("positive")
+            has_predictions = settings["form"]["predicted"]
+            is_optional = has_predictions and options.scores is None
+            settings["positive"] = positive_class(
+                self.engine, self.entry.schema, told, settings["multilabel"], has_predictions, is_optional
+            )
             labels = [settings["positive"]]
             self.keys.clear()
             self.first_key = 1

@@ -197,6 +197,8 @@ class _Arff:
                 amounts[code] = is_present
             elif text is not None and (problem := _misfit(attribute, text)):
                 raise fail(code, problem)
+            elif text is not None and _is_yes_or_no(attribute):
+                amounts[code] = bool(presence(text))
         return amounts
 
     def _sparse_labels(self, attributes: CodedLists, rows: np.ndarray, is_one: np.ndarray) -> pa.Array:
@@ -214,7 +216,14 @@ class _Arff:
 
 def _is_amount(attribute: Attribute) -> bool:
     """Whether a sparse row's silence means 0, and every other value is a number."""
-    return attribute.omitted == "0" and all(map(_NUMBER.fullmatch, attribute.values or []))
+    return _is_yes_or_no(attribute) or (
+        attribute.omitted == "0" and all(map(_NUMBER.fullmatch, attribute.values or []))
+    )
+
+
+def _is_yes_or_no(attribute: Attribute) -> bool:
+    values = attribute.values or []
+    return len(values) == 2 and not _NUMBER.fullmatch(values[0]) and list(map(presence, values)) == [False, True]
 
 
 def _misfit(attribute: Attribute, value: str) -> str | None:

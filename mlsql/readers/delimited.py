@@ -196,9 +196,6 @@ def read_delimited(text: TextFile, options: ReadOptions) -> Table:
     if text.size <= _IN_MEMORY_BYTES:
         [rows] = reader.batches()
         rows = grid.tidied(text.name, rows, reader.layout)
-        if reader.width == 1:
-            blank_ending = max(0, text.head[len(text.head.rstrip()) :].count(b"\n") - 1)
-            rows = rows.slice(0, max(0, len(rows) - blank_ending)) if text.size == len(text.head) else rows
         table = Table.of(text.name, rows)
     else:
         table = Table(text.name, next(reader.batches()), lambda _: grid.without_empty_rows(text.name, reader.batches()))

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +88,7 @@ def read_documents(files: list[File], encoding: str | None) -> Table:
     return Table("the texts", pa.schema({"document": pa.string(), "text": pa.large_string()}).empty_table(), read)
 
 
-def prose_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
+def prose_columns(table: Table, taken: Collection[str | None]) -> list[str]:
     """The columns that could be the text: the one with the usual name, or else those that read like sentences."""
     head = table.head().slice(0, 200)
     names = [

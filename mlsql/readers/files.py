@@ -164,11 +164,13 @@ class TextFile:
                 decoder.decode(b"", final=True)
                 copy.flush()
         self.size = len(self.head) if self._is_small else self._copy.size()
+        ending = self.open(max(0, self.size - (1 << 16))).read(1 << 16)
+        if (first_blank := ending.find(b"\n", len(ending.rstrip())) + 1) and ending.strip():
+            self.size -= len(ending) - first_blank  # blank lines at the end are no rows
 
     def open(self, offset: int = 0) -> pa.NativeFile:
-        if self._is_small:
-            return pa.BufferReader(pa.py_buffer(self.head).slice(offset))
-        return pa.OSFile(str(self._copy.path)).get_stream(offset, self.size - offset)
+        file = pa.BufferReader(self.head) if self._is_small else pa.OSFile(str(self._copy.path))
+        return file.get_stream(min(offset, self.size), max(0, self.size - offset))
 
     def blocks(self) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines, each with the number of its first line."""

@@ -62,7 +62,7 @@ def read_json(text: TextFile) -> Table:
     if not text.head.strip():
         raise InputError(f"{text.name} is empty.")
     if not _is_json_lines(text):
-        return Table.of(text.name, _document(text.name, _parse(text.name, text.open().read(), 1)))
+        return Table.of(text.name, _document(text.name, _parse(text.name, text.open().read(text.size), 1)))
     blocks = text.blocks()
     sample = _lines_block(text.name, *next(blocks))
 

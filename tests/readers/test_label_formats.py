@@ -27,6 +27,11 @@ def test_an_omitted_label_takes_its_first_value(write):
     assert one(dataset.filter("features['x'] > 4").summary())["instances"] == 1
 
 
+def test_sparse_yes_or_no_features_stay_sparse(write):
+    dataset = mlsql.load_labels(write("t.arff", arff(["l {0,1}", "w {no,yes}"], "{1 yes}\n{0 1}\n")))
+    assert column(dataset.instances().ordered(), "features") == [[("w", 1)], []]
+
+
 def test_quotes_comments_and_spacing_as_weka_reads_them(write):
     declarations = ["c1{0,1}", "k { a, 'b B' } % note", "s string", "t string"]
     dense = mlsql.load_labels(
