@@ -76,7 +76,7 @@ END;
 
 CREATE OR REPLACE MACRO main._ml_weight_column(column_name) AS coalesce('_ml_weight(' || _ml_quote_name(column_name::VARCHAR) || ')', '1::BIGINT');
 
-CREATE OR REPLACE MACRO main._ml_from_text(tbl) AS 'FROM ' || CASE WHEN regexp_matches(tbl, '^\.\.?/') THEN _ml_quote_text(tbl) ELSE 'query_table(' || _ml_quote_text(tbl) || ')' END;
+CREATE OR REPLACE MACRO main._ml_from_text(tbl) AS 'FROM ' || CASE WHEN regexp_matches(tbl, '/|\.(csv|tsv|parquet|jsonl?|gz)$') THEN _ml_quote_text(tbl) ELSE 'query_table(' || _ml_quote_text(tbl) || ')' END;
 
 CREATE OR REPLACE MACRO main._ml_select(tbl, select_list) AS TABLE FROM query('SELECT ' || select_list || ' ' || _ml_from_text(tbl));
 

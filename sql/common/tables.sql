@@ -39,9 +39,9 @@ END;
 CREATE MACRO _ml_weight_column(column_name) AS
 coalesce('_ml_weight(' || _ml_quote_name(column_name::VARCHAR) || ')', '1::BIGINT');
 
--- The query for a table, view, CTE or file. DuckDB 1.5's query_table refuses relative paths.
+-- The query for a table, view, CTE or file. DuckDB 1.5's query_table misreads paths as qualified names.
 CREATE MACRO _ml_from_text(tbl) AS
-'FROM ' || CASE WHEN regexp_matches(tbl, '^\.\.?/') THEN _ml_quote_text(tbl) ELSE 'query_table(' || _ml_quote_text(tbl) || ')' END;
+'FROM ' || CASE WHEN regexp_matches(tbl, '/|\.(csv|tsv|parquet|jsonl?|gz)$') THEN _ml_quote_text(tbl) ELSE 'query_table(' || _ml_quote_text(tbl) || ')' END;
 
 CREATE MACRO _ml_select(tbl, select_list) AS TABLE FROM query('SELECT ' || select_list || ' ' || _ml_from_text(tbl));
 
