@@ -35,14 +35,20 @@ class _Arff:
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.text.name}, line {line}: {problem}")
 
-    def _read_header(self) -> tuple[str, int]:
-        relation, seen, declared = "", set(), 0
+    def _refuse_too_many_attributes(self) -> None:
+        """Counted before they are parsed, so that the refusal is quick."""
+        declared = 0
         for _, block in self.text.blocks():
-            declared += len(re.findall(rb"(?im)^[ \t]*@attribute", block)) if self.text.size > 1 << 24 else 0
+            declared += len(re.findall(rb"(?im)^[ \t]*@attribute", block))
             if declared > limits.ATTRIBUTES:
                 raise LimitError(f"{self.text.name} declares more than {limits.ATTRIBUTES:,} attributes.")
             if re.search(rb"(?im)^[ \t]*@data", block):
-                break
+                return
+
+    def _read_header(self) -> tuple[str, int]:
+        relation, seen = "", set()
+        if self.text.size > len("@attribute") * limits.ATTRIBUTES:
+            self._refuse_too_many_attributes()
         for numbers, lines in self.text.lines():
             for number, cell in zip(numbers, lines, strict=True):
                 line = cell.as_py()
@@ -202,8 +208,8 @@ class _Arff:
         return amounts
 
     def _sparse_labels(self, attributes: CodedLists, rows: np.ndarray, is_one: np.ndarray) -> pa.Array:
-        is_present = self.is_label[attributes.codes] & is_one
-        owners, codes = [rows[is_present]], [attributes.codes[is_present]]
+        present = np.flatnonzero(self.is_label[attributes.codes] & is_one)
+        owners, codes = [rows[present]], [attributes.codes[present]]
         count = len(attributes.offsets) - 1
         for place in np.flatnonzero(self.is_label):
             if presence(self.attributes[place].omitted or "0"):  # declared {1,0}: present unless written

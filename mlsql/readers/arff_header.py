@@ -38,7 +38,9 @@ def unquoted(token: str) -> str:
 
 def tokens(where: str, line: str) -> list[str]:
     """A line's values, braces and commas, without its comment."""
-    found = [token for token in _TOKEN.findall(line) if token[0] != "%"]
+    found = _TOKEN.findall(line)
+    if found and found[-1][0] == "%":
+        found.pop()
     if "'" in found or '"' in found:
         raise InputError(f"{where}: a quote is not closed.")
     return found

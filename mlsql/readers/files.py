@@ -13,6 +13,7 @@ import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
@@ -40,10 +41,12 @@ class File:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        self.name = "standard input" if str(path) == "-" else self.path.name
-        plain = Path(self.path.stem if self.path.suffix.lower() in _COMPRESSED_SUFFIXES else self.path.name)
-        self.stem, self.suffix = ("data", "") if str(path) == "-" else (plain.stem, plain.suffix.lower())
-        if str(path) == "-":
+        is_input, name = os.fspath(path) == "-", self.path.name
+        stem, suffix = os.path.splitext(name)
+        if suffix.lower() in _COMPRESSED_SUFFIXES:
+            stem, suffix = os.path.splitext(stem)
+        self.name, self.stem, self.suffix = ("standard input", "data", "") if is_input else (name, stem, suffix.lower())
+        if is_input:
             shutil.copyfileobj(sys.stdin.buffer, copy := self.substitute())
             copy.flush()
         elif self.path.is_fifo():
@@ -189,6 +192,13 @@ class TextFile:
 
     def lines(self) -> Iterator[tuple[np.ndarray, pa.Array]]:
         """Batches of the lines that are not blank, trimmed, with their numbers."""
+        return iter(self._held_lines) if self._is_small else self._split_lines()
+
+    @cached_property
+    def _held_lines(self) -> list[tuple[np.ndarray, pa.Array]]:
+        return list(self._split_lines())
+
+    def _split_lines(self) -> Iterator[tuple[np.ndarray, pa.Array]]:
         for first, block in self.blocks():
             ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n")) + 1
             lines = from_buffers(pa.large_string(), np.concatenate([[0], ends]), block)

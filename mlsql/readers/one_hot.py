@@ -1,6 +1,7 @@
 """Reads labels that are written as 0/1 columns, or as a map from label to 0/1."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -24,9 +25,10 @@ ABSENT, PRESENT, BLANK, UNKNOWN, STRAY = range(5)
 Failure = Callable[[int, str], Exception]
 
 
-def presence(value: object) -> bool | None:
+@lru_cache(256)
+def presence(value: str) -> bool | None:
     """Whether a cell says that its label is present, or None if it says neither that nor the opposite."""
-    text = str(value).strip().lower()
+    text = value.strip().lower()
     try:
         return _NUMBERS.get(float(text.replace(",0", ".0") if text.count("0") < 3 else text))
     except ValueError:
@@ -43,7 +45,7 @@ def bad_label(label: str, value: object) -> str:
 def _state(value: object) -> int:
     if value is None or value != value or not str(value).strip():
         return BLANK
-    is_present = presence(value)
+    is_present = presence(str(value))
     return int(is_present) if is_present is not None else UNKNOWN if str(value).strip() in _UNKNOWN else STRAY
 
 

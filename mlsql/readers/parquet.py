@@ -10,7 +10,7 @@ from mlsql.parallel import ordered_map
 from mlsql.readers.files import File
 from mlsql.readers.table import BATCH_ROWS, ReadOptions, Table
 
-_BATCH_BYTES = 32 << 20
+_BATCH_BYTES = 12 << 20
 
 
 def _runs(metadata: pq.FileMetaData, most_rows: int) -> Iterator[list[int]]:

@@ -17,6 +17,7 @@ from mlsql.quoting import literal
 from mlsql.text import japanese, ngrams
 from mlsql.text.settings import TokenSettings
 
+_ALREADY_A_WORD = "^[0-9a-zß-öø-ÿα-ρσ-ωа-џ]+$"  # small letters that the rule would leave as they are
 _WORD_LISTS = pa.large_list(pa.large_string())
 
 
@@ -90,6 +91,7 @@ class Tokenizer:
         names = pieces.names
         is_filled = to_numpy(pc.binary_length(names)) > 0
         is_plain = ~is_filled | self.is_custom | to_numpy(pc.ascii_is_alnum(names))
+        is_plain[~is_plain] = to_numpy(pc.match_substring_regex(names.filter(~is_plain), _ALREADY_A_WORD))
         is_japanese = np.zeros(len(names), bool)
         if self.settings.tokenizer == "japanese":
             is_japanese = is_filled if self.settings.pos else to_numpy(pc.match_substring_regex(names, japanese.SCRIPT))

@@ -23,7 +23,8 @@ def neighbors(matrix: csr_matrix, k: int, threads: int) -> tuple[np.ndarray, np.
         raise InputError(f"k must be a whole number, 1 or more, not {k}.")
     if not matrix.count_nonzero():
         return (np.empty(0),) * 4
-    unit = unit_rows(matrix)
+    # With the commonest column first, the product meets rows in order, which is much kinder to the processor's cache.
+    unit = unit_rows(matrix[:, np.argsort(-matrix.getnnz(axis=0), kind="stable")].sorted_indices())
     threshold = -2.0 if unit.data.min() < 0 else None
     best = sp_matmul_topn(unit, unit.T.tocsr(), min(k + 1, unit.shape[0]), threshold, n_threads=threads).tocoo()
     is_other = best.row != best.col

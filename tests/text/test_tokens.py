@@ -11,7 +11,7 @@ from mlsql.text import japanese
 ALPHABET = [
     *"abcIJ01 '.-_=\n\t\0",
     *"éçİıßςΣΟＡｚ１’—«\u0301\u0307\u030c\u0338\u00ad\u200c\u00a0\ufeff",
-    *"हि्中文ーツไม้😀",
+    *"हि्中文ーツไม้😀ийЙяωÿ÷\u0306",
 ]
 
 
