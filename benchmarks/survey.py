@@ -137,17 +137,19 @@ def survey(shape: str, folder: Path) -> Iterator[tuple[str, str, list[float], fl
         yield shape, name, spent, peers.get(name.partition(" ")[2]) if not name.startswith("command") else None
 
 
+def rank(row: tuple[str, str, list[float], float | None]) -> tuple[float, float]:
+    """The furthest behind its peer first, and then the slowest."""
+    *_, (_, usual, large), peer = row
+    return peer / usual if peer else np.inf, -large
+
+
 if __name__ == "__main__":
     logging.disable()
-    with tempfile.TemporaryDirectory() as scratch:
-        found = [row for shape in sys.argv[1:] or SHAPES for row in survey(shape, Path(scratch))]
-    print(
-        "| Shape | What | Small | Usual | 10 × usual | Growth | Peer's time ÷ mlsql's |\n|---|---|--:|--:|--:|--:|--:|"
-    )
-    for shape, name, (small, usual, large), peer in sorted(
-        found, key=lambda row: (row[3] / row[2][1] if row[3] else np.inf, -row[2][2])
-    ):
-        print(
-            f"| {shape} | {name} | {small:.2f} | {usual:.2f} | {large:.2f} | {large / usual:.1f} | "
-            f"{f'{peer / usual:.2f}' if peer else ''} |"
-        )
+    print("| Shape | What | Small | Usual | 10 × usual | Growth | Peer's time ÷ mlsql's |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for chosen in sys.argv[1:] or SHAPES:
+        with tempfile.TemporaryDirectory() as scratch:
+            found = sorted(survey(chosen, Path(scratch)), key=rank)
+        for shape, name, (small, usual, large), peer in found:
+            times = f"{small:.2f} | {usual:.2f} | {large:.2f} | {large / usual:.1f}"
+            print(f"| {shape} | {name} | {times} | {f'{peer / usual:.2f}' if peer else ''} |", flush=True)
