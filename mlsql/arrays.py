@@ -41,6 +41,12 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
     return offsets
 
 
+def runs_costing(costs: np.ndarray, budget: int) -> list[slice]:
+    """Neighbouring items in runs that each cost about the budget."""
+    starts = np.flatnonzero(np.diff((np.cumsum(costs) - costs) // budget, prepend=-1)).tolist()
+    return list(map(slice, starts, [*starts[1:], len(costs)]))
+
+
 def text_buffers(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The offsets, from 0, and the bytes of an array of text or binary values."""
     is_large = pa.types.is_large_string(texts.type) or pa.types.is_large_binary(texts.type)

@@ -38,16 +38,16 @@ class PredictionRows(Dataset):
             "_ml_labelsets": Inlined(f"FROM {self._table('_labelsets')}"),
             "_ml_stored_names": f"FROM {self._table('_labels')}",
             "_ml_names": call("_ml_stored_classes", "_ml_stored_names", has_lists, positive, not self._conditions),
+            "_ml_truth": call("_ml_stored_sets", "_ml_rows", "_ml_labelsets", weight, by),
         }
         if self.has_scores:
             sources = "_ml_rows", "_ml_labelsets", "_ml_names", "_ml_keys"
             relations |= {
                 "_ml_keys": f"FROM {self._table('_score_keys')}",
                 "_ml_rankings": Inlined(call("_ml_stored_rankings", *sources, is_lone, weight, by)),
+                "_ml_curves": Inlined(_CURVES),
+                "_ml_pooled": Inlined(_POOLED) if is_lone else _POOLED,
             }
-        relations["_ml_truth"] = call("_ml_stored_sets", "_ml_rows", "_ml_labelsets", weight, by)
-        if self.has_scores:
-            relations |= {"_ml_curves": Inlined(_CURVES), "_ml_pooled": Inlined(_POOLED) if is_lone else _POOLED}
         if settings["form"]["predicted"]:
             relations["_ml_pairs"] = call("_ml_stored_pairs", "_ml_rows", "_ml_labelsets", weight, by)
         else:

@@ -1,6 +1,5 @@
 """Loads a corpus into `_documents`, `_terms` and `_counts`. The texts themselves are not kept."""
 
-import itertools
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
@@ -11,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlsql.arrays import CodedLists, encode, first_true, to_numpy, whole
+from mlsql.arrays import CodedLists, encode, first_true, runs_costing, to_numpy, whole
 from mlsql.catalog import Entry
 from mlsql.engine import Engine
 from mlsql.errors import InputError, listing
@@ -76,8 +75,7 @@ def _is_counted_term(row: object) -> bool:
 def _slices(texts: pa.ChunkedArray) -> Iterator[pa.Array]:
     """Runs of texts small enough to spread over threads and to stay in the processor's cache."""
     sizes = to_numpy(pc.binary_length(texts)) + 16
-    starts = np.flatnonzero(np.diff((np.cumsum(sizes) - sizes) // BATCH_BYTES, prepend=-1)).tolist()
-    return (whole(texts[start:end]).cast(pa.large_string()) for start, end in itertools.pairwise([*starts, len(texts)]))
+    return (whole(texts[run]).cast(pa.large_string()) for run in runs_costing(sizes, BATCH_BYTES))
 
 
 class _CorpusLoad:

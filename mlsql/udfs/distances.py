@@ -1,12 +1,13 @@
 """Distances between the rows of a matrix, as R's `dist` defines them. An undefined distance is NaN."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import coo_matrix, csr_matrix
 from scipy.spatial.distance import pdist, squareform
 
 from mlsql import limits
+from mlsql.arrays import runs_costing
 from mlsql.errors import InputError, LimitError, one_of
 
 DISTANCES = (
@@ -34,10 +35,8 @@ def require_few_items(count: int) -> None:
         )
 
 
-def _row_blocks(costs: np.ndarray) -> Iterator[slice]:
-    """Runs of rows that each cost about one block."""
-    starts = np.flatnonzero(np.diff((np.cumsum(costs) - costs) // _BLOCK_CELLS, prepend=-1)).tolist()
-    return map(slice, starts, [*starts[1:], len(costs)])
+def _row_blocks(costs: np.ndarray) -> list[slice]:
+    return runs_costing(costs, _BLOCK_CELLS)
 
 
 def _row_sums(matrix: csr_matrix, values: np.ndarray) -> np.ndarray:
