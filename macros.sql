@@ -2882,6 +2882,8 @@ Nothing is dropped. Chinese, Japanese, Thai and other scripts with no spaces giv
 
   SELECT ml_tokens(''It''''s 1 AÇÃO'', keep_contractions := true);';
 
+CREATE OR REPLACE MACRO main._ml_passages(txt) AS CASE WHEN strlen(txt) > 200000 THEN regexp_extract_all(txt, '(?s).{1,500}[^\s,.;|。]*') ELSE [txt] END;
+
 CREATE OR REPLACE MACRO main._ml_term_totals(counts_tbl) AS TABLE
 SELECT term_id, count(*) AS df, _ml_total(tf // 1::BIGINT) AS total FROM query_table(counts_tbl) GROUP BY term_id;
 
@@ -2893,7 +2895,10 @@ WITH _ml_texts AS NOT MATERIALIZED (
 
 _ml_counts AS MATERIALIZED (
     SELECT document_id, term_id, count(*) AS tf
-    FROM (SELECT document_id, unnest(ml_tokens(txt, keep_case, keep_contractions)) AS term_id FROM _ml_texts)
+    FROM (
+        SELECT document_id, unnest(ml_tokens(passage, keep_case, keep_contractions)) AS term_id
+        FROM (SELECT document_id, unnest(_ml_passages(txt)) AS passage FROM _ml_texts)
+    )
     GROUP BY document_id, term_id
 ),
 

@@ -3,6 +3,10 @@
 --   terms     (term_id, term)
 --   counts    (document_id, term_id, tf)
 
+-- A long text in parts that end between words. Unnesting one list takes time that grows with the square of its length.
+CREATE MACRO _ml_passages(txt) AS
+CASE WHEN strlen(txt) > 200000 THEN regexp_extract_all(txt, '(?s).{1,500}[^\s,.;|。]*') ELSE [txt] END;
+
 -- Runs a statistic, an internal macro of (documents, terms, options…), on a user's table. Its first option names
 -- the counts, or their totals by term.
 -- Rows with the same id make one document.
@@ -14,7 +18,10 @@ WITH _ml_texts AS NOT MATERIALIZED (
 
 _ml_counts AS MATERIALIZED (
     SELECT document_id, term_id, count(*) AS tf
-    FROM (SELECT document_id, unnest(ml_tokens(txt, keep_case, keep_contractions)) AS term_id FROM _ml_texts)
+    FROM (
+        SELECT document_id, unnest(ml_tokens(passage, keep_case, keep_contractions)) AS term_id
+        FROM (SELECT document_id, unnest(_ml_passages(txt)) AS passage FROM _ml_texts)
+    )
     GROUP BY document_id, term_id
 ),
 

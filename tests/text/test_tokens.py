@@ -108,3 +108,11 @@ def test_settings_are_stored_with_the_corpus(tmp_path):
         with pytest.raises(mlsql.Error, match="Pass it again"):
             db["own"].search("c-d")
         assert column(db["own"].search("c-d", tokenizer=str.split), "document") == [1]
+
+
+def test_a_huge_text_has_the_same_terms_in_sql(db):
+    text = "".join(random.Random(3).choices(ALPHABET, k=150_000))
+    db.connection.execute("CREATE TABLE t AS SELECT 0 AS id, ? AS body", [text])
+    by_sql = db.sql("FROM ml_term_frequencies('t', 'id', 'body', keep_contractions := true) ORDER BY ALL")
+    corpus = db.load_corpus([text], tokenizer="words", keep_contractions=True)
+    assert len(text.encode()) > 200_000 and corpus.term_frequencies().ordered().rows() == by_sql.rows()
