@@ -107,7 +107,7 @@ def _python() -> Iterator[str]:
         inherited = (
             dir(mlsql.Result)
             if kind is mlsql.Split
-            else ["load", "store", "of", "runnable", "refused_views", "as_distance"]
+            else ["load", "store", "of", "runnable", "readable_in", "refused_views", "as_distance"]
         )
         members = inspect.getmembers(kind, lambda member: inspect.isfunction(member) or isinstance(member, property))
         owners[kind.__name__] = {

@@ -28,11 +28,8 @@ class Comparison:
     names: tuple[str, str]
 
     def _together(self, inputs: Iterable[Result]) -> tuple[dict[str, str], tuple[object, ...]]:
-        """Results as relations in a's database, and what keeps them there. Those from elsewhere are copied now."""
-        engine = self.a.database.engine
-        here = [
-            rows if rows.engine is engine and not rows.stand_ins else Result.of(engine, rows.arrow()) for rows in inputs
-        ]
+        """Results as relations in a's database, and what keeps them there."""
+        here = [rows.readable_in(self.a.database.engine) for rows in inputs]
         return {f"_ml_input_{place}": rows.sql for place, rows in enumerate(here)}, tuple(here)
 
     def _result(self, macro: str, inputs: Iterable[Result], *options: object, caption: str = "") -> Result:

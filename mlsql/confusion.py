@@ -1,6 +1,6 @@
 """A confusion matrix that says what its cells mean."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -18,41 +18,34 @@ MEANINGS = {
 }
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ConfusionMatrix(Result):
     """A confusion matrix in long form, which shows itself as a square and says what its cells mean."""
 
-    without_zeros: Result | None = None
+    without_zeros: Result
+    normalization: str | None
 
     def meaning(self) -> str:
         """A sentence on the cells, with the largest error as its example."""
-        normalize = next((name for name, (start, *_) in MEANINGS.items() if start in self.caption), None)
-        worst = (
-            (self.without_zeros or self)
-            .select(rest="ORDER BY actual IS NOT DISTINCT FROM predicted, count DESC, actual, predicted LIMIT 1")
-            .rows()
-        )
+        worst = self.without_zeros.select(
+            rest="ORDER BY actual IS NOT DISTINCT FROM predicted, count DESC, actual, predicted LIMIT 1"
+        ).rows()
         cells = [{name: "nothing" if value is None else value for name, value in row.items()} for row in worst]
-        return self.caption[:-1] + "".join(": " + MEANINGS[normalize][1].format(**cell) for cell in cells) + "."
-
-    def select(self, columns: str = "*", rest: str = "") -> Result:
-        return Result(**{field.name: getattr(self, field.name) for field in fields(Result)}).select(columns, rest)
+        return (
+            self.caption[:-1] + "".join(": " + MEANINGS[self.normalization][1].format(**cell) for cell in cells) + "."
+        )
 
     def matrix(self, value: str | None = None) -> "pd.DataFrame":
         """The square. For counts, the zero cells are not built first."""
-        is_counts = value in (None, "value", "count") and MEANINGS[None][0] in self.caption
-        return Result.matrix(self.without_zeros if is_counts and self.without_zeros else self, value)
+        is_counts = value in (None, "value", "count") and self.normalization is None
+        return Result.matrix(self.without_zeros if is_counts else self, value)
 
-    def square(self, most: int = 25) -> pa.Table | None:
+    def small_square(self, most: int = 25) -> pa.Table | None:
         """The matrix as a table with a column for each class, unless it has groups or too many classes to show."""
         assert self.axes is not None
         classes = [] if self.groups else [label for (label,) in self.engine.rows(str(self.axes.row_keys))]
-        if not 0 < len(classes) <= most:
-            return None
-        names = ["NULL" if label is None else label for label in classes]
-        columns = [pa.array(column, from_pandas=True) for column in self.dense(classes, classes).T.copy()]
-        return pa.table([names, *columns], names=["actual \\ predicted", *names])
+        return self.square(classes, "actual \\ predicted") if 0 < len(classes) <= most else None
 
     def _preview(self) -> tuple[pa.Table, str]:
-        square = self.square()
+        square = self.small_square()
         return (super()._preview()[0] if square is None else square), self.meaning()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import duckdb
 import pyarrow as pa
 
-from mlsql import library, opening
+from mlsql import library, opening, spare
 from mlsql.catalog import Catalog, Entry, plain_name
 from mlsql.corpus import Corpus
 from mlsql.dataset import Dataset
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 Kind = TypeVar("Kind", bound=Dataset)
 _KINDS: dict[str, type[Dataset]] = {kind.KIND: kind for kind in (LabelDataset, Corpus, Predictions)}
 _LOOKS_AT_CATALOG = re.compile(
-    r"duckdb_|information_schema|pg_|sqlite_|\b(begin|start "
+    r"_mlsql\b|duckdb_|information_schema|pg_|sqlite_|\b(begin|start "
     r"transaction|show|export|database|use|search_path|query\w*|pragma|getvariable)\b"
 )
 
@@ -42,11 +42,10 @@ class UnknownDatasetError(InputError, KeyError):
 class Database:
     """Made by `mlsql.connect`."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, is_owned: bool, is_private: bool) -> None:
+    def __init__(self, engine: Engine, is_owned: bool, is_private: bool = False) -> None:
         # Nobody else can see a private database, so its macros and views are created only as queries need them.
-        self._is_owned, self._is_private = is_owned, is_private
-        self.engine = Engine(connection, temporary_macros=not is_private)
-        self.catalog = Catalog(self.engine)
+        self.engine, self._is_owned = engine, is_owned
+        self.catalog = Catalog(engine, is_private)
         self.own_measures = RegisteredMeasures(self.engine)
         self.tokenizers: dict[str, Callable[..., Any] | None] = {}  # functions cannot be stored with their corpora
         if not is_private:
@@ -62,32 +61,36 @@ class Database:
         )
         if self.catalog.stamp() == library.stamp():
             self.catalog.adopt_stored_macros()
-        elif is_writable and self.catalog.entries() and not self.engine.in_transaction():
+        elif is_writable and self.catalog.kinds() and not self.engine.in_transaction():
             with self.engine.transaction():
                 self._rebuild()
 
     def _rebuild(self) -> None:
         self.catalog.store_macros()
         self.own_measures.list_in_sql()
-        for name in self.catalog.entries():
-            self._replace_views(self[name])
+        for name in self:
+            self._replace_views(self.catalog.entry(name))
 
-    def _replace_views(self, dataset: Dataset) -> None:
-        self.catalog.drop_objects(dataset.schema, "VIEW")
-        if not self._is_private:
-            create_views(self.catalog, dataset)
+    def _replace_views(self, entry: Entry) -> None:
+        self.catalog.drop_views(entry)
+        self.catalog.put(entry)
+        if not self.catalog.is_private:
+            create_views(self.catalog, self[entry.name])
 
     def _create_mentioned_views(self, words: set[str] | None) -> None:
-        for name in self.catalog.entries() if self._is_private else ():
-            if words is None or f"ml_{name}" in words:
-                create_views(self.catalog, self[name], words)
+        with self.engine.lock:
+            for name in self if self.catalog.is_private else ():
+                if words is None or f"ml_{name}" in words:
+                    create_views(self.catalog, self[name], words)
 
     @property
     def connection(self) -> duckdb.DuckDBPyConnection:
         """The DuckDB connection, with every macro and view in place."""
-        self._create_mentioned_views(None)
-        self.engine.define_all()
-        self._is_private = False
+        with self.engine.lock:
+            self.engine.is_pristine = False
+            self._create_mentioned_views(None)
+            self.engine.define_all()
+            self.catalog.make_public()
         return self.engine.connection
 
     def sql(self, query: str) -> Result | None:
@@ -117,6 +120,7 @@ class Database:
         return Result(self.engine, text)
 
     def _execute(self, statement: duckdb.Statement) -> Result | None:
+        self.engine.is_pristine = False
         with self.engine.running(statement.query) as connection:
             answer = connection.sql(statement.query)
             rows = None if answer is None else answer.to_arrow_table()
@@ -138,9 +142,8 @@ class Database:
             raise InputError("Choose either --replace or --append.")
         if isinstance(source, Result):
             source = source.arrow()
-        with self.engine.transaction():
-            self.catalog.create()
-            if not self._is_private and self.catalog.stamp() != library.stamp():
+        with self.catalog.changing():
+            if not self.catalog.is_private and self.catalog.stamp() != library.stamp():
                 self._rebuild()
             entry = self._entry_to_fill(kind, name, replace, append)
             is_merged = options.get("executor") is not None
@@ -152,16 +155,14 @@ class Database:
                 load_merged(kind, self.engine, entry, source, options)
             else:
                 kind.load(self.engine, entry, source, options)
-            self.catalog.put(entry)
-            dataset = kind(self, name)
-            self._replace_views(dataset)
+            self._replace_views(entry)
         pa.default_memory_pool().release_unused()
-        return dataset
+        return kind(self, name)
 
     def _entry_to_fill(self, kind: type[Dataset], name: str, replace: bool, append: bool) -> Entry:
-        existing, fresh = self.catalog.entries().get(name), Entry(name, kind.KIND)
+        existing, fresh = self.catalog.entry(name) if name in self.catalog.kinds() else None, Entry(name, kind.KIND)
         if existing is None:
-            if self.catalog.has_schema(fresh.schema) and self.catalog.holds_anything(fresh.schema):
+            if not self.engine.is_pristine and self.catalog.holds_anything(fresh.schema):
                 raise InputError(f"Schema {fresh.schema} exists and is not mlsql's. Choose another --name.")
             self.engine.run(f"CREATE SCHEMA IF NOT EXISTS {identifier(fresh.schema)}")
         elif append:
@@ -231,30 +232,29 @@ class Database:
 
     def __getitem__(self, name: str) -> Any:
         """A dataset stored earlier."""
-        entries = self.catalog.entries()
-        entry = entries.get(plain_name(name))
-        if entry is None:
-            raise UnknownDatasetError(f'There is no dataset "{name}". {suggestion(name, entries)}')
-        return _KINDS[entry.kind](self, entry.name)
+        kinds, plain = self.catalog.kinds(), plain_name(name)
+        if plain not in kinds:
+            raise UnknownDatasetError(f'There is no dataset "{name}". {suggestion(name, kinds)}')
+        return _KINDS[kinds[plain]](self, plain)
 
     def __contains__(self, name: str) -> bool:
-        return plain_name(name) in self.catalog.entries()
+        return plain_name(name) in self.catalog.kinds()
 
     def __iter__(self) -> Any:
-        return iter(self.catalog.entries())
+        return iter(self.catalog.kinds())
 
     def datasets(self) -> Result:
         """A row for each stored dataset: its name, kind, schema and number of rows."""
         schema = pa.schema({"name": pa.string(), "kind": pa.string(), "schema": pa.string(), "rows": pa.int64()})
         rows = [
-            {"name": name, "kind": entry.kind, "schema": entry.schema, "rows": self[name].row_count()}
-            for name, entry in self.catalog.entries().items()
+            {"name": dataset.name, "kind": dataset.KIND, "schema": dataset.schema, "rows": dataset.row_count()}
+            for dataset in map(self.__getitem__, self)
         ]
         return Result.of(self.engine, pa.Table.from_pylist(rows, schema))
 
     def summaries(self, kind: str = "labels") -> Result:
         """A paper's table: the summary of every dataset of one kind, a row each."""
-        names = [name for name, entry in self.catalog.entries().items() if entry.kind == kind]
+        names = [name for name, found in self.catalog.kinds().items() if found == kind]
         if not names:
             raise InputError(f"The database holds no {kind} dataset.")
         rows = [f"SELECT {literal(name)} AS dataset, * FROM ({self[name].summary().sql})" for name in names]
@@ -271,7 +271,7 @@ class Database:
     def drop(self, name: str) -> None:
         """Remove a dataset. Anything of the user's own in its schema stays."""
         dataset = self[name]
-        with self.engine.transaction():
+        with self.catalog.changing():
             self.catalog.remove(self.catalog.entry(dataset.name))
         with suppress(DatabaseError):  # refused while the schema holds anything
             self.engine.run(f"DROP SCHEMA {identifier(dataset.schema)}")
@@ -285,6 +285,7 @@ class Database:
     def close(self) -> None:
         """Close the connection, unless it is the user's own."""
         if self._is_owned:
+            self.engine.is_pristine = False
             self.engine.connection.close()
 
     def __enter__(self) -> Self:
@@ -302,20 +303,20 @@ def connect(
     threads: int | None = None,
 ) -> Database:
     """Open a database in memory or in a file, or adopt an open DuckDB connection."""
-    is_private = target is None or str(target) == ":memory:"
-    is_owned = target is None or isinstance(target, str | os.PathLike)
-    if isinstance(target, str | os.PathLike) and not is_private:
-        connection = opening.open_file(Path(target).expanduser(), read_only)
-    elif is_private:
-        connection = opening.open_memory()
-    elif isinstance(target, duckdb.DuckDBPyConnection):
-        connection = target
-    else:
+    if target is None or str(target) == ":memory:":
+        engine = spare.private_engine()
+        engine.is_pristine = memory_limit is None and threads is None
+        opening.configure(engine.connection, False, memory_limit, threads)
+        return Database(engine, is_owned=True, is_private=True)
+    if isinstance(target, duckdb.DuckDBPyConnection):
+        opening.configure(target, False, memory_limit, threads)
+        return Database(Engine(target), is_owned=False)
+    if not isinstance(target, str | os.PathLike):
         raise InputError(f"connect() takes a path or a DuckDB connection, not a {type(target).__name__}.")
+    connection = opening.open_file(Path(target).expanduser(), read_only)
     try:
-        opening.configure(connection, is_owned, memory_limit, threads)
-        return Database(connection, is_owned, is_private)
+        opening.configure(connection, True, memory_limit, threads)
+        return Database(Engine(connection), is_owned=True)
     except BaseException:
-        if is_owned:
-            connection.close()
+        connection.close()
         raise

@@ -71,7 +71,7 @@ class Dataset:
     @property
     def settings(self) -> dict[str, Any]:
         """How the dataset was read."""
-        return self.database.catalog.entry(self.name).settings
+        return self.database.catalog.settings(self.name)
 
     def append(self, source: Any, **options: Any) -> Self:
         """Add rows, read with the options of the first load unless others are given."""

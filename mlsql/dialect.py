@@ -28,7 +28,7 @@ def _prepare(connection: duckdb.DuckDBPyConnection, read_only: bool, external_ac
             engine.run("SET lock_configuration = true")
     if external_access != engine.value("SELECT current_setting('enable_external_access')"):
         raise InputError("This process has the file open with another external_access. Use one value for both.")
-    Database(connection, is_owned=False, is_private=False)
+    Database(engine, is_owned=False)
 
 
 class Dialect(duckdb_sqlalchemy.Dialect):

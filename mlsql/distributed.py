@@ -92,7 +92,7 @@ def _outcomes(executor: Executor, function: Any, paths: list[str], *arguments: A
 def _merge_terms(engine: Engine, entry: Entry, executor: Executor, paths: list[str], trial: Dataset, text: str) -> None:
     entry.settings.setdefault("options", trial.settings["options"])
     options = {name: value for name, value in entry.settings["options"].items() if name not in _PRUNING}
-    totals = TableWriter(engine, entry.schema, "_totals")
+    totals = TableWriter(engine, entry, "_totals")
     with progress("the files") as advance:
         for documents, terms in _outcomes(executor, _count_terms, paths, options | {"text": text}):
             totals.write(terms)

@@ -58,7 +58,8 @@ class Engine:
         self.stored: set[str] = set()
         self.temporary: set[str] = set()
         self.lock = threading.RLock()
-        self._udfs: set[str] = set()
+        self.is_pristine = False  # whether the database holds nothing but mlsql's own objects and settings
+        self.registered: set[str] = set()
         self._released: list[str] = []
 
     @cached_property
@@ -70,13 +71,18 @@ class Engine:
         """The connection, once it has the macros that the query calls."""
         with self.lock, translated_errors():
             while self._released:
-                self.connection.unregister(self._released.pop())
+                self._unregister(self._released.pop())
             self.define(library.needed_by(query) if "ml_" in query.lower() else [])
             yield self.connection
 
     def run(self, statements: str) -> None:
         with self.running(statements) as connection:
             connection.execute(statements).fetchall()
+
+    def run_as_is(self, statements: str) -> None:
+        """For statements that name macros without calling them."""
+        with self.running("") as connection:
+            connection.execute(statements)
 
     def arrow(self, query: str) -> pa.Table:
         with self.running(query) as connection:
@@ -115,9 +121,8 @@ class Engine:
             if macro.name in self.stored or macro.name in self.temporary:
                 continue
             for name in macro.mentions:
-                if name.startswith(library.UDF_PREFIX) and name not in self._udfs:
+                if name.startswith(library.UDF_PREFIX):
                     udfs.register(self.connection, name)
-                    self._udfs.add(name)
             self.connection.execute(macro.definition(self.temporary_macros))
             (self.temporary if self.temporary_macros else self.stored).add(macro.name)
 
@@ -131,7 +136,7 @@ class Engine:
         finally:
             stream.batches = []  # an open transaction keeps the stream itself until it ends
             with suppress(duckdb.Error):  # an aborted transaction takes the name with it
-                self.connection.unregister(name)
+                self._unregister(name)
 
     def lend(self, table: pa.Table) -> "Loan":
         """Let SQL read the table for as long as the returned object lives."""
@@ -154,7 +159,12 @@ class Engine:
         name = f"_mlsql_rows_{next(_serial)}"
         with self.running(""):
             self.connection.register(name, stream)
+            self.registered.add(name)
         return name
+
+    def _unregister(self, name: str) -> None:
+        self.registered.discard(name)
+        self.connection.unregister(name)
 
     def in_transaction(self) -> bool:
         return bool(self.value("SELECT txid_current()") == self.value("SELECT txid_current()"))
@@ -163,7 +173,7 @@ class Engine:
     def transaction(self) -> Iterator[None]:
         """Everything inside the block is stored, or none of it."""
         with self.lock:
-            if self.in_transaction():
+            if not self.is_pristine and self.in_transaction():
                 raise Error("mlsql stores data in a transaction of its own. Commit or roll back the open one first.")
             before = set(self.stored), set(self.temporary)
             self.run("BEGIN")

@@ -50,11 +50,12 @@ def open_memory() -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect()
     spill_folder = Path(tempfile.gettempdir(), f"mlsql-{uuid.uuid4().hex}")  # DuckDB makes and removes it
     connection.execute(f"SET temp_directory = {literal(spill_folder)}")
+    configure(connection, is_owned=True)
     return connection
 
 
 def configure(
-    connection: duckdb.DuckDBPyConnection, is_owned: bool, memory_limit: str | None, threads: int | None
+    connection: duckdb.DuckDBPyConnection, is_owned: bool, memory_limit: str | None = None, threads: int | None = None
 ) -> None:
     """The user's own connection gets only the settings that they ask for."""
     settings: dict[str, object] = {"memory_limit": memory_limit, "threads": threads}

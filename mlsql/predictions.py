@@ -107,7 +107,7 @@ class Predictions(PredictionRows):
             axes=axes,
             caption=caption,
         )
-        return ConfusionMatrix(**vars(cells(sparse, shown)), without_zeros=cells(True, shown))
+        return ConfusionMatrix(**vars(cells(sparse, shown)), without_zeros=cells(True, shown), normalization=normalize)
 
     def _known(self, classes: list[Any]) -> list[str | None]:
         known = [label for (label,) in self._engine.rows(f"SELECT label FROM {self._table('_labels')}")]
@@ -181,9 +181,6 @@ class Predictions(PredictionRows):
         """In each bin of scores, the mean score beside how often the label was true."""
         return self._of_scores("_ml_calibration", by, "_ml_rankings", "_ml_names", bins)
 
-    def _borrowed(self, rows: Result) -> Result:
-        return rows if rows.engine is self._engine else Result.of(self._engine, rows.arrow())
-
     def top_k(
         self,
         k: int | Sequence[int] = (1, 3, 5),
@@ -199,9 +196,8 @@ class Predictions(PredictionRows):
         if self.settings.get("positive"):
             raise InputError("top_k needs a score for each class, and these predictions have one in all.")
         frequencies = call("_ml_training_frequencies", "_ml_truth", "_ml_names")
-        kept = train and self._borrowed(
-            train.label_stats().select("label, frequency, frequency / share AS instances", "WHERE frequency > 0")
-        )
+        columns = "label, frequency, frequency / share AS instances"
+        kept = train and train.label_stats().select(columns, "WHERE frequency > 0").readable_in(self._engine)
         relations = {"_ml_training": kept.sql if kept else frequencies}
         depths = list(k) if isinstance(k, Sequence) else [k]
         return self._of_scores(
@@ -227,7 +223,7 @@ class Predictions(PredictionRows):
 
     def errors_by_novelty(self, train: "LabelDataset", by: By = None) -> Result:
         """Error rates for the labelsets that a training set has, and for those that it lacks."""
-        seen = self._borrowed(train.labelsets().select("labels"))
+        seen = train.labelsets().select("labels").readable_in(self._engine)
         return self._evaluation(
             "_ml_errors_by_novelty",
             by,

@@ -23,6 +23,7 @@ class RegisteredMeasures:
             )
         kind, is_symmetric = one_of("kind", kind, ["similarity", "distance"]), own_measures.is_symmetric(name, function)
         body = f"_ml_udf_measure({own_measures.remember(function)}, a::DOUBLE, b::DOUBLE, c::DOUBLE, d::DOUBLE)"
+        self.engine.is_pristine = False
         with self.engine.running("") as connection:
             udfs.register(connection, "_ml_udf_measure")
             connection.execute(f"CREATE OR REPLACE TEMP MACRO ml_{name}(a, b, c, d) AS {body}")

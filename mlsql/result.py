@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -69,7 +69,16 @@ class Result:
 
     def select(self, columns: str = "*", rest: str = "") -> "Result":
         """A query over these rows."""
-        return replace(self, sql=f"SELECT {columns} FROM (\n{self.sql}\n) {rest}", order=None)
+        return self._derived(f"SELECT {columns} FROM (\n{self.sql}\n) {rest}")
+
+    def _derived(self, query: str, **form: Any) -> "Result":
+        """Other rows that come of these, as a plain Result."""
+        own: dict[str, Any] = {part.name: getattr(self, part.name) for part in fields(Result)}
+        return replace(Result(**own), sql=query, order=None, **form)
+
+    def readable_in(self, engine: Engine) -> "Result":
+        """The rows as a query of that engine. They are copied now if they are elsewhere, or quicker without SQL."""
+        return self if self.engine is engine and not self.stand_ins else Result.of(engine, self.arrow())
 
     def described(self, **form: Any) -> "Result":
         return replace(self, **form)
@@ -150,6 +159,11 @@ class Result:
             return np.empty((len(rows), len(columns)))
         return wide.array(self, self._axes(), pa.array(rows), pa.array(columns))[0]
 
+    def square(self, keys: list[Any], corner: str = "") -> pa.Table:
+        names = ["NULL" if key is None else str(key) for key in keys]
+        columns = [pa.array(column, from_pandas=True) for column in self.dense(keys, keys).T.copy()]
+        return pa.table([names, *columns], names=[corner, *names])
+
     def sparse(self, value: str | None = None) -> "SparseMatrix":
         """A SciPy CSR matrix, with the names of its rows and of its columns."""
         from mlsql import wide
@@ -170,14 +184,12 @@ class Result:
         )
         between_rows = Axes("x", "y", "value", axes.row_keys, axes.row_keys, absent=np.nan)
         shape = replace(axes, value="value") if macro == "ml_normalize" else between_rows
-        return replace(
-            self,
-            sql=query,
+        return self._derived(
+            query,
             axes=shape,
             help=library.macros()[macro].help,
             caption="",
             macro=macro,
-            order=None,
             is_distance=macro == "ml_distances",
         )
 

@@ -77,7 +77,7 @@ def _value_type(kind: pa.DataType) -> pa.DataType:
 
 @cache
 def _workbench(process: int) -> Database:
-    """One database for all calls in a process, since opening one and creating its macros costs more than most calls."""
+    """One database for all calls in a process, since a program may keep thousands of their results."""
     return connect()
 
 

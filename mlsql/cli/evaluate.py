@@ -76,7 +76,7 @@ def _headline_figures(predictions: Predictions) -> dict[str, str]:
 
 def _print_matrix(matrix: ConfusionMatrix, title: str = "") -> bool:
     """As a square, if that fits the terminal."""
-    square = matrix.square()
+    square = matrix.small_square()
     if square is None or text.cell_len(text.terminal_table(square).splitlines()[1]) > text.terminal_width():
         return False
     print(title + text.terminal_table(square, matrix.meaning()))

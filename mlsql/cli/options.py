@@ -98,7 +98,7 @@ def merged(*groups: Flags) -> dict[str, Any]:
 
 
 def stored_dataset(database: Database, kinds: tuple[str, ...], name: str | None) -> Any:
-    names = [entry.name for entry in database.catalog.entries().values() if entry.kind in kinds]
+    names = [found for found, kind in database.catalog.kinds().items() if kind in kinds]
     if name is None and len(names) != 1:
         held = f"these: {listing(names)}. Choose one with --name" if names else "none"
         raise InputError(f"This command needs a {' or '.join(kinds)} dataset, and the database holds {held}.")

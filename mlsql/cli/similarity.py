@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import pyarrow as pa
 from cyclopts import Parameter
 
 from mlsql.cli.options import Choice, Labels, Output, Reading, Resources, Source, merged, open_dataset
@@ -37,8 +36,7 @@ def similarity_command(
         return
     names = dataset.label_names()
     if names and not min_cooccurrence and len(names) * 8 < text.terminal_width():
-        columns = [pa.array(column, from_pandas=True) for column in result.dense(names, names).T.copy()]
-        matrix = text.terminal_table(pa.table([names, *columns], names=["", *names]))
+        matrix = text.terminal_table(result.square(names))
         if max(map(text.cell_len, matrix.splitlines())) <= text.terminal_width():
             print(matrix, text.paragraph(result.caption), sep="\n")
             return

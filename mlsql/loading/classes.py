@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from mlsql.arrays import CodedLists, to_numpy
+from mlsql.catalog import Entry
 from mlsql.engine import Engine
 from mlsql.errors import InputError, listing
 from mlsql.loading.labelsets import CELLS, LabelsetStore, Reduced
@@ -19,8 +20,8 @@ _WHOLE, _FRACTION = re.compile(r"-?\d+(\.0*)?|true|false"), re.compile(r"0?\.\d*
 class ClassStore(LabelsetStore):
     """Spellings merge as `_ml_class_spellings` says, which needs to know the ones that the truth uses."""
 
-    def __init__(self, engine: Engine, schema: str, options: LabelCellOptions, is_multilabel: bool | None) -> None:
-        super().__init__(engine, schema, options.separator, options.ignore_case, options.label_names)
+    def __init__(self, engine: Engine, entry: Entry, options: LabelCellOptions, is_multilabel: bool | None) -> None:
+        super().__init__(engine, entry, options.separator, options.ignore_case, options.label_names)
         self.is_multilabel = is_multilabel
         self.has_lists = False
         self.score_names: dict[str, int] = {}  # each with its key, from 1

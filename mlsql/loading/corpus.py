@@ -90,7 +90,7 @@ class _CorpusLoad:
             raise InputError(
                 f"Appended documents are tokenised as the first were, so {listing(changed)} cannot change."
             )
-        self.documents, self.counts = TableWriter(engine, entry.schema, "_documents"), CountStore(engine, entry.schema)
+        self.documents, self.counts = TableWriter(engine, entry, "_documents"), CountStore(engine, entry)
         self.next_id = self.documents.next_number("document_id")
         self.metadata = None if options.metadata is None else Metadata(engine, options.metadata, _RESERVED)
         self.tokenizer = Tokenizer(engine, options)

@@ -50,10 +50,10 @@ class _LabelLoad:
         self.engine, self.entry = engine, entry
         self.options = options = LabelOptions.merged(entry.settings.get("options", {}), given)
         self.is_told_labels = given.get("labels") is not None
-        self.instances = TableWriter(engine, entry.schema, "_instances")
+        self.instances = TableWriter(engine, entry, "_instances")
         require_same_keys(entry, options)
         self.next_number = 0 if options.id else self.instances.next_number("instance_id")
-        self.store = LabelsetStore(engine, entry.schema, options.separator, options.ignore_case, options.label_names)
+        self.store = LabelsetStore(engine, entry, options.separator, options.ignore_case, options.label_names)
         self.inferences: dict[str, str] = {}
 
     def tables(self, source: Any) -> Iterable[Table]:

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlsql.arrays import CodedLists, encode, to_numpy
+from mlsql.catalog import Entry
 from mlsql.engine import Engine
 from mlsql.errors import InputError, listing
 from mlsql.loading.writer import TableWriter
@@ -42,11 +43,11 @@ def reduce_cells(cells: Cells) -> Reduced:
 
 class LabelsetStore:
     def __init__(
-        self, engine: Engine, schema: str, separator: str | None, ignore_case: bool, label_names: list[str] | None
+        self, engine: Engine, entry: Entry, separator: str | None, ignore_case: bool, label_names: list[str] | None
     ) -> None:
         self.engine, self.separator, self.ignore_case, self.label_names = engine, separator, ignore_case, label_names
-        self._labels = TableWriter(engine, schema, "_labels")
-        self._sets = TableWriter(engine, schema, "_labelsets")
+        self._labels = TableWriter(engine, entry, "_labels")
+        self._sets = TableWriter(engine, entry, "_labelsets")
         self.sets_table = self._sets.target
         self._next_id = self._sets.next_number("set_id")
         self._lists = Spool()
@@ -175,9 +176,10 @@ class LabelsetStore:
             lists = (lists if lists.codes.all() else lists.where(lists.codes > 0)).as_sets()
             return pa.table({"set_id": set_ids, "label_ids": pa.LargeListArray.from_arrays(lists.offsets, lists.codes)})
 
-        self._sets.write(pa.schema({"set_id": pa.int32(), "label_ids": pa.large_list(pa.int32())}).empty_table())
         for sets in ordered_map(renumber, self._kept(), self.engine.threads):
             self._sets.write(sets)
+        if not self._sets.exists:
+            self._sets.write(pa.schema({"set_id": pa.int32(), "label_ids": pa.large_list(pa.int32())}).empty_table())
         self._report_doubts(labels["label"])
 
     def _report_doubts(self, labels: pa.ChunkedArray) -> None:

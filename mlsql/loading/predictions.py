@@ -77,10 +77,10 @@ class _PredictionLoad:
         self.engine, self.entry, self.settings = engine, entry, entry.settings
         self.options = options = PredictionOptions.merged(self.settings.get("options", {}), given)
         require_same_keys(entry, options)
-        self.instances, self.keys = (TableWriter(engine, entry.schema, name) for name in ("_instances", "_score_keys"))
+        self.instances, self.keys = (TableWriter(engine, entry, name) for name in ("_instances", "_score_keys"))
         self.next_number = 0 if options.id else self.instances.next_number("instance_id")
         self.first_key = max(1, self.keys.next_number("score_key"))
-        self.store = ClassStore(engine, entry.schema, options, self.settings.get("multilabel", options.multilabel))
+        self.store = ClassStore(engine, entry, options, self.settings.get("multilabel", options.multilabel))
         named = [options.actual, options.predicted, options.weight, *ACTUAL_NAMES, *PREDICTED_NAMES]
         self.reading = options.for_reading(engine.threads, named, missing=options.missing)
         self.inferences: dict[str, str] = {}

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from mlsql.arrays import encode, whole
+from mlsql.catalog import Entry
 from mlsql.engine import Engine
 from mlsql.loading.writer import TableWriter
 
@@ -11,8 +12,8 @@ _PENDING_COUNTS = 8_000_000
 
 
 class CountStore:
-    def __init__(self, engine: Engine, schema: str) -> None:
-        self._terms, self._counts = TableWriter(engine, schema, "_terms"), TableWriter(engine, schema, "_counts")
+    def __init__(self, engine: Engine, entry: Entry) -> None:
+        self._terms, self._counts = TableWriter(engine, entry, "_terms"), TableWriter(engine, entry, "_counts")
         stored = (
             engine.arrow(f"SELECT term FROM {self._terms.target} ORDER BY term_id")["term"]
             if self._terms.exists

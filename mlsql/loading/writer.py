@@ -1,11 +1,12 @@
 """Writes batches of rows into a base table, adding and widening columns as later batches need."""
 
 from collections.abc import Collection
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from mlsql.catalog import Catalog
+from mlsql.catalog import Entry
 from mlsql.engine import Engine
 from mlsql.errors import InputError
 from mlsql.quoting import identifier, literal
@@ -23,15 +24,18 @@ def _wider(stored: str, arriving: str) -> str:
 
 
 class TableWriter:
-    def __init__(self, engine: Engine, schema: str, table: str) -> None:
-        self.engine, self.schema, self.table = engine, schema, table
-        self.target = f"{identifier(schema)}.{identifier(table)}"
-        self.exists = table in Catalog(engine).objects(schema, "TABLE")
-        self._types = self._stored_types() if self.exists else {}
+    def __init__(self, engine: Engine, entry: Entry, table: str) -> None:
+        self.engine, self.entry, self.table = engine, entry, table
+        self.target = f"{identifier(entry.schema)}.{identifier(table)}"
         self._checked: pa.Schema | None = None
         self._empty_columns: list[str] = []
 
-    def _stored_types(self) -> dict[str, str]:
+    @property
+    def exists(self) -> bool:
+        return self.table in self.entry.tables
+
+    @cached_property
+    def _types(self) -> dict[str, str]:
         return {name.lower(): kind for name, kind in self.engine.column_types(f"FROM {self.target}").items()}
 
     def next_number(self, column: str) -> int:
@@ -47,18 +51,14 @@ class TableWriter:
         self._empty_columns += untyped
         rows = rows.drop_columns(untyped)
         with self.engine.scanning(rows) as name:
-            if rows.schema != self._checked and self.exists:
-                self._make_room(self.engine.column_types(f"FROM {name}"))
-            self.insert(f"FROM {name}")
+            if self.exists:
+                if rows.schema != self._checked:
+                    self._make_room(self.engine.column_types(f"FROM {name}"))
+                self.engine.run_as_is(f"INSERT INTO {self.target} BY NAME FROM {name}")
+            else:
+                self.engine.run_as_is(f"CREATE TABLE {self.target} AS FROM {name}")
+                self.entry.tables += (self.table,)
         self._checked = rows.schema
-
-    def insert(self, query: str) -> None:
-        if self.exists:
-            self.engine.run(f"INSERT INTO {self.target} BY NAME {query}")
-            return
-        self.engine.run(f"CREATE TABLE {self.target} AS {query}")
-        Catalog(self.engine).record(self.schema, "TABLE", [self.table])
-        self.exists, self._types = True, self._stored_types()
 
     def _make_room(self, arriving: dict[str, str]) -> None:
         for column, kind in arriving.items():

@@ -90,7 +90,7 @@ def _main_table(name: str, description: str, result: Result, known: dict[str, st
 
 def _saved_names(database: "Database") -> list[str]:
     """The saved results that still exist."""
-    recorded = database.catalog.objects(MAIN, "TABLE") if database.catalog.exists() else []
+    recorded = database.catalog.objects(MAIN, "TABLE") if database.catalog.exists() else ()
     where = f"database_name = current_database() AND schema_name = '{MAIN}'"
     present = database.engine.rows(f"SELECT table_name FROM duckdb_tables() WHERE {where} ORDER BY table_name")
     return [name for (name,) in present if name in recorded]

@@ -76,7 +76,7 @@ def publish(path: Path, tables: list[Table]) -> list[Written]:
         raise InputError(f"{path.name} has the name of a schema inside it, which breaks queries. Choose another name.")
     _require_replaceable(path, tables[0].source.engine)
     with replacing(path) as draft, closing(opening.open_file(draft, read_only=False)) as connection:
-        opening.configure(connection, True, None, None)
+        opening.configure(connection, is_owned=True)
         engine = Engine(connection, temporary_macros=False)
         engine.define(library.pure_sql())
         written = [_store(engine, table) for table in tables]

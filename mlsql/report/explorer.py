@@ -171,6 +171,7 @@ def _for_this_machine(app: App, port: int) -> Callable[..., Any]:
 def explorer(datasets: list[Any], downloads: Path, port: int) -> Callable[..., Any]:
     """The ASGI application. A filter is SQL, so the database loses its access to files, but for the downloads."""
     by_name = {dataset.name: dataset for dataset in datasets}
+    datasets[0].database.engine.is_pristine = False
     datasets[0].database.engine.run(
         f"SET allowed_directories = [{literal(downloads)}]; SET enable_external_access = false; "
         "SET lock_configuration = true"

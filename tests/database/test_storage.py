@@ -133,3 +133,42 @@ def test_the_printed_macros_run_in_the_stock_shell_on_a_read_only_file(tmp_path,
         "a",
         "b",
     ]
+
+
+def test_a_private_database_is_empty_whatever_the_last_one_held():
+    def leftovers():
+        db = mlsql.connect()
+        assert list(db) == []
+        tables = "SELECT table_name FROM information_schema.tables"
+        return db.sql(
+            f"{tables} UNION ALL SELECT name FROM duckdb_settings() WHERE name = 'threads' AND value = '77'"
+        ).rows()
+
+    for use in (
+        lambda db: db.load_labels([["a"]]),
+        lambda db: db.load_labels([["a"], ["b"]]).split(2).summary().rows(),
+        lambda db: db.load_labels([["a"]]) and db.sql("FROM ml_data.summary").rows(),
+        lambda db: db.load_labels([["a"]]).summary().save("mine"),
+        lambda db: db.sql("CREATE TEMP TABLE mine AS SELECT 1; SET threads = 77"),
+        lambda db: db.connection.execute("CREATE TABLE mine AS SELECT 1"),
+    ):
+        use(mlsql.connect())
+        assert leftovers() == []
+    mlsql.connect(threads=77)
+    assert leftovers() == []
+
+
+def test_a_result_keeps_its_private_database():
+    first = mlsql.load_labels([["a"]]).label_stats()
+    assert column(mlsql.load_labels([["b"]]).label_stats(), "label") == ["b"]
+    assert column(first, "label") == ["a"]
+
+
+@pytest.mark.parametrize("mode", ["replace", "append"])
+def test_a_failed_load_into_memory_loses_nothing(db, mode):
+    before = db.load_labels({"id": [1], "tags": ["a"]}, id="id").settings
+    with pytest.raises(mlsql.Error, match="more than once"):
+        db.load_labels({"id": [2, 2], "tags": ["b", "c"], "text": ["x", "y"]}, id="id", **{mode: True})
+    assert db["data"].settings == before
+    assert column(db.sql("FROM ml_data.label_stats"), "label") == ["a"]
+    assert column(db.sql("FROM _mlsql.datasets"), "name") == ["data"]
