@@ -48,7 +48,7 @@ class ClassStore(LabelsetStore):
         is_split = self.has_lists if self.is_multilabel is None else self.is_multilabel
         return super()._pieces_query() if is_split else f"SELECT set_id, [cell] AS pieces FROM {CELLS}"
 
-    def _classes_of(self, pieces: list[str], true: set[str]) -> list[str | None]:
+    def _classes_of(self, pieces: list[str], true: set[str]) -> dict[str, str | None]:
         rows = pa.table(
             {
                 "piece": pa.array(pieces, pa.string()),
@@ -56,8 +56,7 @@ class ClassStore(LabelsetStore):
             }
         )
         with self.engine.scanning(rows) as name:
-            meant = dict(self.engine.rows(call("_ml_class_spellings", name)))
-        return [meant.get(piece) for piece in pieces]
+            return dict(self.engine.rows(call("_ml_class_spellings", name)))
 
     def _name_scores(self, classes: list[str]) -> list[str]:
         """Score columns stand for classes by name, by name less a shared prefix, or by place."""
@@ -95,10 +94,9 @@ class ClassStore(LabelsetStore):
                 "Name them with --scores."
             )
         meant = self._classes_of([*pieces, *known], true)
-        scored = self._name_scores(sorted(set(filter(None, meant))))
-        if scored:
+        scored = self._name_scores(sorted(set(filter(None, meant.values()))))
+        if not meant.keys() >= set(scored):
             meant = self._classes_of([*pieces, *known, *scored], true)
-            self.score_labels = [
-                (label or "").lower() if self.ignore_case else label or "" for label in meant[-len(scored) :]
-            ]
-        return pa.array([*self.score_labels, *meant[: len(pieces)]], spellings.type)
+        labels = (meant.get(name) or "" for name in scored)
+        self.score_labels = [label.lower() if self.ignore_case else label for label in labels]
+        return pa.array([*self.score_labels, *map(meant.get, pieces)], spellings.type)

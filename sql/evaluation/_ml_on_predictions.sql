@@ -9,19 +9,21 @@ CREATE MACRO _ml_score_labels(column_names) AS CASE
     ELSE column_names
 END;
 
--- The expression for a row's scores as a list of (label, score). A lone score has no label yet.
-CREATE MACRO _ml_score_column(score_columns) AS CASE
+-- The expressions for a row's scores and their labels. Columns are named once and not in every row, and a lone score
+-- has no label yet.
+CREATE MACRO _ml_score_columns(score_columns) AS CASE
     WHEN _ml_is_list(score_columns)
-        THEN 'list_zip(_ml_score_labels([' || list_aggregate(
-            list_transform(score_columns::VARCHAR[], lambda part: _ml_quote_text(part)), 'string_agg', ', '
-        ) || ']), [' || list_aggregate(
+        THEN '[]::VARCHAR[] AS scored, [' || list_aggregate(
             list_transform(score_columns::VARCHAR[], lambda part: _ml_quote_name(part) || '::DOUBLE'), 'string_agg', ', '
-        ) || '])::STRUCT(label VARCHAR, score DOUBLE)[]'
-    ELSE '_ml_score_entries(' || _ml_column(score_columns) || ')'
+        ) || '] AS score_list'
+    ELSE format(
+        'list_transform({0}, lambda entry: entry.label) AS scored, list_transform({0}, lambda entry: entry.score) AS score_list',
+        '_ml_score_entries(' || _ml_column(score_columns) || ')'
+    )
 END;
 
 CREATE MACRO _ml_score_entries(cell) AS CASE
-    WHEN _ml_is_list(cell) THEN cast(cell AS STRUCT(label VARCHAR, score DOUBLE)[])
+    WHEN _ml_is_list(cell) THEN coalesce(cast(cell AS STRUCT(label VARCHAR, score DOUBLE)[]), [])
     ELSE [{ 'label': NULL::VARCHAR, 'score': cell::DOUBLE }]
 END;
 
@@ -37,8 +39,8 @@ WITH _ml_predicted_rows AS NOT MATERIALIZED (
     FROM _ml_select(
         _ml_require(tbl, predicted_column IS NOT NULL OR score_columns IS NOT NULL, 'Name the predicted column, or scores.'),
         _ml_group_column(group_by) || ' AS grp, ' || _ml_column(actual_column) || ' AS actual_cell, '
-        || _ml_column(predicted_column, 'NULL::VARCHAR') || ' AS predicted_cell, ' || _ml_score_column(score_columns)
-        || ' AS entries, ' || _ml_weight_column(weight_column) || ' AS amount'
+        || _ml_column(predicted_column, 'NULL::VARCHAR') || ' AS predicted_cell, ' || _ml_score_columns(score_columns)
+        || ', ' || _ml_weight_column(weight_column) || ' AS amount'
     )
     WHERE amount > 0
 ),
@@ -48,28 +50,43 @@ _ml_cell_pairs AS MATERIALIZED (
         grp,
         _ml_cell_text(actual_cell) AS actual_text,
         _ml_cell_text(predicted_cell) AS predicted_text,
+        [_ml_is_list(actual_cell), _ml_is_list(predicted_cell)] AS are_lists,
         _ml_total(amount) AS amount
     FROM _ml_predicted_rows
     GROUP BY grp, actual_cell, predicted_cell
 ),
 
 _ml_cells AS MATERIALIZED (
-    SELECT cell, bool_or(is_actual) AS is_actual
-    FROM (SELECT unnest([actual_text, predicted_text]) AS cell, unnest([TRUE, FALSE]) AS is_actual FROM _ml_cell_pairs)
+    SELECT cell, bool_or(is_actual) AS is_actual, bool_or(is_list) AS is_list
+    FROM (
+        SELECT unnest([actual_text, predicted_text]) AS cell, unnest([TRUE, FALSE]) AS is_actual, unnest(are_lists) AS is_list
+        FROM _ml_cell_pairs
+    )
     GROUP BY cell
 ),
 
+_ml_text_cells AS (FROM _ml_cells WHERE NOT is_list),
+
 _ml_kind AS MATERIALIZED (
-    SELECT coalesce(has_lists, separator <> '', is_multilabel) AS is_multilabel FROM _ml_holds_lists('_ml_cells')
+    SELECT coalesce(has_lists, separator <> '', is_multilabel OR EXISTS (FROM _ml_cells WHERE is_list)) AS is_multilabel
+    FROM _ml_holds_lists('_ml_text_cells')
 ),
 
 _ml_score_names AS MATERIALIZED (
-    SELECT DISTINCT unnest(entries).label AS piece FROM _ml_predicted_rows WHERE score_columns IS NOT NULL
+    SELECT scored, unnest(spelt) AS piece, unnest(range(len(spelt))) AS place
+    FROM (
+        SELECT scored, CASE WHEN _ml_is_list(score_columns) THEN _ml_score_labels(score_columns::VARCHAR[]) ELSE scored END AS spelt
+        FROM (SELECT DISTINCT scored FROM _ml_predicted_rows WHERE score_columns IS NOT NULL)
+    )
 ),
 
 _ml_pieces_of AS MATERIALIZED (
     SELECT cell, is_actual, unnest(CASE WHEN is_multilabel THEN pieces ELSE [cell] END) AS piece
-    FROM _ml_split_cells('_ml_cells', separator), _ml_kind
+    FROM (
+        SELECT cell, is_actual, pieces FROM _ml_split_cells('_ml_text_cells', separator)
+        UNION ALL
+        SELECT cell, is_actual, from_json(cell, '["VARCHAR"]') FROM _ml_cells WHERE is_list
+    ), _ml_kind
 ),
 
 _ml_all_pieces AS (
@@ -101,31 +118,31 @@ _ml_cell_ids AS MATERIALIZED (
     SELECT
         cell,
         CASE
-            WHEN ids IS NOT NULL OR is_multilabel OR NOT is_actual THEN coalesce(list_sort(list_distinct(ids)), [])
+            WHEN ids IS NOT NULL OR is_multilabel OR NOT is_actual THEN _ml_each_once(ids)
             ELSE error('A row has no actual class. Leave such rows out, or pass multilabel := true.')
         END AS ids
     FROM _ml_cells
-    LEFT JOIN (SELECT cell, list(label_id) AS ids FROM _ml_pieces_of INNER JOIN _ml_meant USING (piece) GROUP BY cell) USING (cell)
+    LEFT JOIN (SELECT cell, list_sort(list(label_id)) AS ids FROM _ml_pieces_of INNER JOIN _ml_meant USING (piece) GROUP BY cell) USING (cell)
     CROSS JOIN _ml_kind
+),
+
+_ml_score_ids AS (
+    SELECT scored, list(coalesce(label_id, _ml_positive_id('_ml_names')) ORDER BY place) AS score_ids
+    FROM _ml_score_names
+    LEFT JOIN _ml_meant USING (piece)
+    GROUP BY scored
 ),
 
 _ml_rankings AS (
     SELECT
         grp,
-        actual_ids,
-        list_transform(entries, lambda entry: key_ids[list_position(key_names, entry.label)]) AS score_ids,
-        list_transform(entries, lambda entry: _ml_checked_score(entry.score)) AS score_list,
+        ids AS actual_ids,
+        coalesce(score_ids, []) AS score_ids,
+        list_transform(score_list, lambda score: _ml_checked_score(score)) AS score_list,
         amount
-    FROM (
-        SELECT grp, ids AS actual_ids, coalesce(entries, []) AS entries, amount
-        FROM _ml_predicted_rows
-        INNER JOIN _ml_cell_ids ON _ml_cell_text(actual_cell) IS NOT DISTINCT FROM cell
-    ),
-        (
-            SELECT list(piece) AS key_names, list(coalesce(label_id, _ml_positive_id('_ml_names'))) AS key_ids
-            FROM _ml_score_names
-            LEFT JOIN _ml_meant USING (piece)
-        )
+    FROM _ml_predicted_rows
+    INNER JOIN _ml_cell_ids ON _ml_cell_text(actual_cell) IS NOT DISTINCT FROM cell
+    LEFT JOIN _ml_score_ids USING (scored)
 ),
 
 _ml_given_pairs AS (

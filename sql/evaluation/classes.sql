@@ -5,22 +5,28 @@
 CREATE MACRO _ml_holds_lists(cells_tbl) AS TABLE
 WITH _ml_written AS MATERIALIZED (SELECT DISTINCT trim(cell) AS txt FROM query_table(cells_tbl) WHERE trim(cell) <> ''),
 
+_ml_plainly AS MATERIALIZED (
+    SELECT coalesce(bool_or(contains(txt, '|')) OR bool_and(_ml_is_list_text(txt)), FALSE) AS is_plain FROM _ml_written
+),
+
 _ml_parts AS (
-    SELECT txt, count(*) OVER (PARTITION BY part) > 1 AS recurs
-    FROM (SELECT DISTINCT txt, lower(trim(unnest(regexp_split_to_array(txt, '[;,]')))) AS part FROM _ml_written)
+    SELECT count(*) > 1 AS recurs, count(*) FILTER (regexp_matches(txt, '[;,]')) AS uses
+    FROM (
+        SELECT DISTINCT txt, lower(trim(unnest(regexp_split_to_array(txt, '[;,]')))) AS part
+        FROM _ml_written, _ml_plainly
+        WHERE NOT is_plain
+    )
+    GROUP BY part
 )
 
-SELECT
-    coalesce(bool_or(contains(txt, '|')) OR bool_and(_ml_is_list_text(txt)), FALSE)
-    OR (SELECT coalesce(avg(recurs::INTEGER) > 0.5, FALSE) FROM _ml_parts WHERE regexp_matches(txt, '[;,]')) AS is_multilabel
-FROM _ml_written;
+SELECT is_plain OR (SELECT coalesce(_ml_mean(recurs, uses) > 0.5, FALSE) FROM _ml_parts) AS is_multilabel FROM _ml_plainly;
 
 -- The label that each (piece, is_actual) stands for. Whole numbers and booleans merge by value if there is nothing else.
 -- Spellings that differ in case merge unless the truth uses several. A prediction such as NA, which is no class, is none.
 CREATE MACRO _ml_class_spellings(pieces_tbl) AS TABLE
 WITH _ml_trimmed AS (
     SELECT piece, txt, bool_or(is_actual) OVER (PARTITION BY txt) AS is_true
-    FROM (SELECT piece, _ml_label(piece) AS txt, bool_or(is_actual) AS is_actual FROM query_table(pieces_tbl) GROUP BY piece)
+    FROM (SELECT piece, _ml_label(min(piece)) AS txt, bool_or(is_actual) AS is_actual FROM query_table(pieces_tbl) GROUP BY piece)
 ),
 
 _ml_valued AS (

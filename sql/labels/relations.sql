@@ -18,19 +18,25 @@ WITH _ml_distinct_cells AS MATERIALIZED (
 FROM _ml_split_cells('_ml_distinct_cells', separator);
 
 -- The label, and its id, that each distinct piece of text stands for.
+-- `min` keeps the planner from moving the cleaning below the grouping, where it would run for every occurrence.
 CREATE MACRO _ml_spellings(cells_tbl) AS TABLE
 SELECT piece, label, dense_rank() OVER (ORDER BY _ml_number(label), label)::INTEGER AS label_id
-FROM (SELECT piece, _ml_label(piece) AS label FROM (SELECT DISTINCT unnest(pieces) AS piece FROM query_table(cells_tbl)))
+FROM (SELECT piece, _ml_label(min(piece)) AS label FROM (SELECT unnest(pieces) AS piece FROM query_table(cells_tbl)) GROUP BY piece)
 WHERE label IS NOT NULL;
 
 CREATE MACRO _ml_label_names(spellings_tbl) AS TABLE
 SELECT DISTINCT label_id, label, FALSE AS declared FROM query_table(spellings_tbl);
 
+-- A sorted list without its repeats, in a third of the time of list_distinct.
+CREATE MACRO _ml_each_once(sorted) AS coalesce(
+    list_select(sorted, list_filter(range(1, len(sorted) + 1), lambda i: sorted[i] IS DISTINCT FROM sorted[i - 1])), []
+);
+
 CREATE MACRO _ml_label_sets(cells_tbl, spellings_tbl) AS TABLE
-SELECT * EXCLUDE (pieces, ids), coalesce(list_sort(list_distinct(ids)), []) AS label_ids
+SELECT * EXCLUDE (pieces, ids), _ml_each_once(ids) AS label_ids
 FROM query_table(cells_tbl)
 LEFT JOIN (
-    SELECT set_id, list(label_id) AS ids
+    SELECT set_id, list_sort(list(label_id)) AS ids
     FROM (SELECT set_id, unnest(pieces) AS piece FROM query_table(cells_tbl))
     INNER JOIN query_table(spellings_tbl) USING (piece)
     GROUP BY set_id
