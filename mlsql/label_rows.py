@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from mlsql.arrays import to_numpy, whole
+from mlsql.arrays import to_numpy
 from mlsql.dataset import By, Dataset
 from mlsql.errors import InputError, listing, one_of
 from mlsql.quoting import Inlined, Sql, call, literal, with_relations
 from mlsql.result import Result
+from mlsql.set_matrix import set_matrix
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -83,20 +84,9 @@ class LabelRows(Dataset):
         """The labels, in their order."""
         return [label for (label,) in self._engine.rows(self._label_order())]
 
-    def _set_matrix(self) -> "tuple[csr_matrix, np.ndarray]":
-        """A 0/1 matrix of the stored labelsets by label id, and the row that each labelset id has in it."""
-        from scipy.sparse import csr_matrix
-
-        sets = self._engine.arrow(f"FROM {self._table('_labelsets')}")
-        ids, set_ids = whole(sets["label_ids"]), to_numpy(sets["set_id"])
-        codes, width = to_numpy(ids.flatten()), 1 + self._engine.value(f"SELECT count(*) FROM {self._table('_labels')}")
-        places = np.zeros(set_ids.max(initial=0) + 1, np.int64)
-        places[set_ids] = np.arange(len(sets))
-        return csr_matrix((np.ones(len(codes), np.int8), codes, to_numpy(ids.offsets)), (len(sets), width)), places
-
     def _weighted_sets(self) -> "tuple[csr_matrix, np.ndarray]":
-        """The same matrix, and the frequency of each of its rows."""
-        (sets, places), weight = self._set_matrix(), self._weight_column()
+        """The matrix of the stored labelsets, and the frequency of each of its rows."""
+        (sets, places), weight = set_matrix(self._engine, self.schema), self._weight_column()
         totals, kind = np.zeros(sets.shape[0]), np.dtype(np.int64)
         for batch in self._engine.batches(f"SELECT _set_id, {weight or 'NULL'} FROM ({self._rows()})", 1 << 22):
             weights = to_numpy(batch[1]) if weight else None

@@ -12,6 +12,7 @@ from mlsql.arrays import encode, to_numpy
 from mlsql.errors import InputError, LimitError, counted, one_of
 from mlsql.label_pairs import LabelPairs
 from mlsql.quoting import identifier
+from mlsql.set_matrix import set_matrix
 from mlsql.split import Split
 
 
@@ -67,7 +68,7 @@ class LabelSplits(LabelPairs):
         with self._engine.lock:
             members = self._in_source_order(f"{self.KEY}, _set_id, {weight or 1}::DOUBLE AS amount")
             groups = np.arange(len(members)) if group is None else self._group_codes(group)
-            sets, places = self._set_matrix()
+            sets, places = set_matrix(self._engine, self.schema)
         if (units := int(groups.max(initial=-1)) + 1) < count:
             what = counted(units, "instance" if group is None else "group")
             raise InputError(f"{what} cannot fill {count:,} parts. Ask for fewer parts.")

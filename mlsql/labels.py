@@ -8,6 +8,7 @@ from mlsql.label_splits import LabelSplits
 from mlsql.loading.labels import load_labels
 from mlsql.quoting import with_relations
 from mlsql.result import Axes, Result
+from mlsql.set_matrix import set_matrix
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -83,7 +84,7 @@ class LabelDataset(LabelSplits, LabelComparisons):
 
     def indicator(self) -> "tuple[csr_matrix, list[str]]":
         """A sparse 0/1 matrix with a row for each instance, in the source's order, and its columns' labels."""
-        sets, places = self._set_matrix()
+        sets, places = set_matrix(self._engine, self.schema)
         ids = dict(self._engine.rows(f"SELECT label, label_id FROM {self._table('_labels')} ORDER BY label_id"))
         names = list(ids) if self._kept_labels is None else self.label_names()
         return sets[:, [ids[name] for name in names]][

@@ -1,40 +1,25 @@
-"""Two models on the same instances: a paired bootstrap of every metric, and McNemar's test.
+"""Two models on the same instances: a paired bootstrap of every metric, and McNemar's test."""
 
-Instances on which both models do the same as on another are one cell, and a sample redraws the cells' counts.
-NumPy adds up the redrawn tallies; the metrics still come from their SQL.
-"""
-
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_matrix
 from scipy.special import bdtr
 
 from mlsql.arrays import to_numpy
+from mlsql.bootstrap import Cells, count_metrics, score_metrics
 from mlsql.errors import InputError, one_of
-from mlsql.quoting import call, identifier, with_relations
+from mlsql.quoting import identifier
 from mlsql.result import Result
 
 if TYPE_CHECKING:
     from mlsql.predictions import Predictions
 
 _NOT_METRICS = {"instances", "labels", "accuracy_low", "accuracy_high", "missing_predictions"}
-_BLOCK_CELLS = 4_000_000
 _SCORE_CELLS, _FEWEST_SCORE_SAMPLES = 4_000_000, 100
 
 
-class _Cells(NamedTuple):
-    """For each cell, one of its instances in each model, how many instances it stands for, and each one's weight."""
-
-    ids: list[pa.ChunkedArray]
-    sizes: np.ndarray
-    weights: np.ndarray
-    right: list[np.ndarray]
-
-
-def _paired(a: "Predictions", b: "Predictions", key: str, with_scores: bool) -> _Cells:
+def _paired(a: "Predictions", b: "Predictions", key: str, with_scores: bool) -> Cells:
     sides = []
     for model in (a, b):
         column, weight = (
@@ -70,65 +55,8 @@ def _paired(a: "Predictions", b: "Predictions", key: str, with_scores: bool) -> 
         )
     if not len(cells):
         raise InputError("There are no instances to compare the models on.")
-    return _Cells(
+    return Cells(
         cells.columns[:2], to_numpy(cells.column(2)), to_numpy(cells.column(3)), list(map(to_numpy, cells.columns[4:]))
-    )
-
-
-def _draws(cells: _Cells, samples: int, seed: int) -> Iterator[np.ndarray]:
-    """Blocks of samples, each a row of the cells' redrawn weights."""
-    chance, total, step = np.random.default_rng(seed), cells.sizes.sum(), max(1, _BLOCK_CELLS // len(cells.sizes))
-    for start in range(0, samples, step):
-        yield chance.multinomial(total, cells.sizes / total, min(step, samples - start)) * cells.weights
-
-
-def _of_cells(model: "Predictions", weights: pa.Table, query: str) -> pa.Table:
-    """A query on the model's rows that `weights` names, in its groups `_group` and with its weights `_drawn`."""
-    engine = model.database.engine
-    with engine.scanning(weights) as name:
-        rows = f"FROM ({model._rows()}) JOIN {name} USING (instance_id)"
-        return engine.arrow(with_relations(model._relations("_group", rows, "_drawn"), query))
-
-
-def _count_metrics(model: "Predictions", ids: pa.ChunkedArray, draws: Iterator[np.ndarray]) -> pa.Table:
-    each = pa.table({"instance_id": ids, "_group": np.arange(len(ids)), "_drawn": np.ones(len(ids), np.int64)})
-    tallies = _of_cells(model, each, call("_ml_label_tallies", "_ml_pairs"))
-    totals = _of_cells(model, each, call("_ml_instance_totals", "_ml_pairs") + " ORDER BY grp").drop_columns(["grp"])
-    places = to_numpy(tallies["label_id"]), to_numpy(tallies["grp"])
-    by_label = {
-        name: csr_matrix((to_numpy(tallies[name]), places), (places[0].max(initial=0) + 1, len(ids)))
-        for name in ("tp", "fp", "fn")
-    }
-    relations = {name: query for name, query in model._relations().items() if name.endswith("names")}
-    found, engine = [], model.database.engine
-    for block in draws:
-        summed = {name: matrix @ block.T for name, matrix in by_label.items()}
-        labels, samples = np.nonzero(summed["tp"] + summed["fp"] + summed["fn"])
-        drawn_tallies = pa.table(
-            {"grp": samples, "label_id": labels, **{name: sums[labels, samples] for name, sums in summed.items()}}
-        )
-        drawn_totals = pa.table(
-            {"grp": np.arange(len(block)), **{name: block @ to_numpy(totals[name]) for name in totals.column_names}}
-        )
-        with engine.scanning(drawn_tallies) as tallied, engine.scanning(drawn_totals) as sized:
-            rates = {"_ml_drawn_rates": call("_ml_label_rates", tallied, sized, "_ml_names")}
-            found.append(
-                engine.arrow(
-                    with_relations(
-                        relations | rates,
-                        call("_ml_summary_of_counts", "_ml_drawn_rates", sized, "_ml_names", 0, False),
-                    )
-                )
-            )
-    return pa.concat_tables(found)
-
-
-def _score_metrics(model: "Predictions", ids: pa.ChunkedArray, draws: Iterator[np.ndarray]) -> pa.Table:
-    drawn = np.concatenate(list(draws))
-    samples, cells = np.nonzero(drawn)
-    weights = pa.table({"instance_id": ids.take(cells), "_group": samples, "_drawn": drawn[samples, cells]})
-    return _of_cells(
-        model, weights, call("_ml_scored_summary", "_ml_pairs", "_ml_names", 0, False, "_ml_rankings", "_ml_pooled")
     )
 
 
@@ -154,16 +82,8 @@ def compare_models(a: "Predictions", b: "Predictions", samples: int, seed: int, 
     if a.has_scores and b.has_scores:
         scores = a.row_count() * (1 if a.settings.get("positive") else a.class_metrics().count())
         if (score_samples := min(samples, _SCORE_CELLS // scores)) >= min(samples, _FEWEST_SCORE_SAMPLES):
-            each = _paired(a, b, key, with_scores=True)
-            intervals = _intervals(
-                [
-                    _score_metrics(model, ids, _draws(each, score_samples, seed))
-                    for model, ids in zip(models, each.ids, strict=True)
-                ]
-            )
-    intervals |= _intervals(
-        [_count_metrics(model, ids, _draws(cells, samples, seed)) for model, ids in zip(models, cells.ids, strict=True)]
-    )
+            intervals = _intervals(score_metrics(models, _paired(a, b, key, with_scores=True), score_samples, seed))
+    intervals |= _intervals(count_metrics(models, cells, samples, seed))
     only_a, only_b = (int(cells.sizes[mine & ~theirs].sum()) for mine, theirs in (cells.right, cells.right[::-1]))
     p_value = min(1.0, 2 * float(bdtr(min(only_a, only_b), only_a + only_b, 0.5))) if only_a + only_b else 1.0
     first, second = (model.summary().rows()[0] for model in models)

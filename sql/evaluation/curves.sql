@@ -39,9 +39,13 @@ UNION ALL
 SELECT grp, label_id, NULL, trues, falses FROM _ml_unlisted WHERE trues + falses > 0 AND _ml_positive_id(names_tbl) IS NULL;
 
 CREATE MACRO _ml_running_counts(steps_tbl) AS TABLE
-SELECT *, cast_to_type(sum(trues) OVER so_far, trues) AS tp, cast_to_type(sum(falses) OVER so_far, falses) AS fp
-FROM query_table(steps_tbl)
-WINDOW so_far AS (PARTITION BY grp, label_id ORDER BY threshold DESC NULLS LAST ROWS UNBOUNDED PRECEDING);
+SELECT *, max(tp) OVER own AS positives, max(fp) OVER own AS negatives
+FROM (
+    SELECT *, cast_to_type(sum(trues) OVER so_far, trues) AS tp, cast_to_type(sum(falses) OVER so_far, falses) AS fp
+    FROM query_table(steps_tbl)
+    WINDOW so_far AS (PARTITION BY grp, label_id ORDER BY threshold DESC NULLS LAST ROWS UNBOUNDED PRECEDING)
+)
+WINDOW own AS (PARTITION BY grp, label_id);
 
 CREATE MACRO _ml_label_curves(rankings_tbl, truth_tbl, names_tbl) AS TABLE
 WITH _ml_label_steps AS (FROM _ml_score_steps(rankings_tbl, truth_tbl, names_tbl))

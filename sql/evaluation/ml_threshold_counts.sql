@@ -18,11 +18,7 @@ SELECT
     _ml_div(tp, tp + fn) AS recall,
     _ml_f_one(tp, fp, fn) AS f1,
     _ml_div(fp, fp + tn) AS false_positive_rate
-FROM (
-    SELECT *, max(tp) OVER own AS positives, max(fp) OVER own AS negatives
-    FROM query_table(curves_tbl)
-    WINDOW own AS (PARTITION BY grp, label_id)
-)
+FROM query_table(curves_tbl)
 INNER JOIN query_table(names_tbl) USING (label_id);
 
 CREATE MACRO _ml_threshold_counts(curves_tbl, names_tbl) AS TABLE

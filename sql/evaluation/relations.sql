@@ -3,7 +3,8 @@
 --   pairs    (grp, actual_ids, predicted_ids, amount)                  ids sorted; two rows may hold the same pair
 --   truth    (grp, set_id, label_ids, frequency)                       the actual labelsets, as label statistics read them
 --   rankings (grp, actual_ids, score_ids, score_list, amount)          an instance; a label it does not list ranks last
---   curves   (grp, label_id, threshold, trues, falses, tp, fp)         a step for each distinct score: see curves.sql
+--   curves   (grp, label_id, threshold, trues, falses, tp, fp,         a step for each distinct score: see curves.sql
+--             positives, negatives)
 -- These macros build them from a dataset's base tables.
 
 CREATE MACRO _ml_is_multilabel(names_tbl) AS (SELECT coalesce(bool_or(is_multilabel), FALSE) FROM query_table(names_tbl));

@@ -222,3 +222,23 @@ def test_arrays_that_are_easy_to_misread():
     assert mlsql.confusion_matrix([0, 1], [0, 1], labels=[1, 2]).matrix().to_numpy().tolist() == [[1, 0], [0, 0]]
     with pytest.raises(mlsql.Error, match="look like scores"):
         mlsql.confusion_matrix([0, 1], [0.2, 0.7])
+
+
+@pytest.mark.parametrize("is_multilabel", [False, True])
+def test_sorted_curves_of_many_scores_equal_the_sql(is_multilabel):
+    chance = np.random.default_rng(4)
+    scores, truth = chance.random((20_000, 3)).round(2), chance.random((20_000, 3)) < [0.5, 0.1, 0]
+    actual = [np.flatnonzero(row) for row in truth] if is_multilabel else truth[:, 0].astype(int)
+    frame = pd.DataFrame({"actual": actual, **{f"p_{label}": scores[:, label] for label in (2, 0, 1)}})
+    run = mlsql.load_predictions(frame)
+    for result in (run.summary(), run.threshold_counts().ordered(), run.roc_curve().ordered(), run.best_thresholds()):
+        with result.runnable() as query:
+            assert query != result.sql
+        assert_same_rows(result, run.database.sql(result.sql))
+
+
+def test_a_list_column_beside_text_is_multilabel_in_sql_too(db):
+    db.sql("CREATE TABLE t AS FROM (VALUES (['a', 'b, c'], 'a'), (['d'], 'e'), (NULL, NULL)) AS v (actual, predicted)")
+    assert_same_rows(
+        db.sql("FROM ml_class_metrics('t', 'actual', 'predicted')"), db.load_predictions("t").class_metrics()
+    )
