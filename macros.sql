@@ -720,18 +720,19 @@ CREATE OR REPLACE MACRO main._ml_score_labels(column_names) AS CASE
 END;
 
 CREATE OR REPLACE MACRO main._ml_score_entries(cell) AS CASE
-    WHEN _ml_is_list(cell) THEN cast(cell AS STRUCT(label VARCHAR, score DOUBLE)[])
+    WHEN _ml_is_list(cell) THEN coalesce(cast(cell AS STRUCT(label VARCHAR, score DOUBLE)[]), [])
     ELSE [{ 'label': NULL::VARCHAR, 'score': cell::DOUBLE }]
 END;
 
-CREATE OR REPLACE MACRO main._ml_score_column(score_columns) AS CASE
+CREATE OR REPLACE MACRO main._ml_score_columns(score_columns) AS CASE
     WHEN _ml_is_list(score_columns)
-        THEN 'list_zip(_ml_score_labels([' || list_aggregate(
-            list_transform(score_columns::VARCHAR[], lambda part: _ml_quote_text(part)), 'string_agg', ', '
-        ) || ']), [' || list_aggregate(
+        THEN '[]::VARCHAR[] AS scored, [' || list_aggregate(
             list_transform(score_columns::VARCHAR[], lambda part: _ml_quote_name(part) || '::DOUBLE'), 'string_agg', ', '
-        ) || '])::STRUCT(label VARCHAR, score DOUBLE)[]'
-    ELSE '_ml_score_entries(' || _ml_column(score_columns) || ')'
+        ) || '] AS score_list'
+    ELSE format(
+        'list_transform({0}, lambda entry: entry.label) AS scored, list_transform({0}, lambda entry: entry.score) AS score_list',
+        '_ml_score_entries(' || _ml_column(score_columns) || ')'
+    )
 END;
 
 CREATE OR REPLACE MACRO main._ml_checked_score(x) AS CASE
@@ -741,20 +742,26 @@ END;
 CREATE OR REPLACE MACRO main._ml_holds_lists(cells_tbl) AS TABLE
 WITH _ml_written AS MATERIALIZED (SELECT DISTINCT trim(cell) AS txt FROM query_table(cells_tbl) WHERE trim(cell) <> ''),
 
+_ml_plainly AS MATERIALIZED (
+    SELECT coalesce(bool_or(contains(txt, '|')) OR bool_and(_ml_is_list_text(txt)), FALSE) AS is_plain FROM _ml_written
+),
+
 _ml_parts AS (
-    SELECT txt, count(*) OVER (PARTITION BY part) > 1 AS recurs
-    FROM (SELECT DISTINCT txt, lower(trim(unnest(regexp_split_to_array(txt, '[;,]')))) AS part FROM _ml_written)
+    SELECT count(*) > 1 AS recurs, count(*) FILTER (regexp_matches(txt, '[;,]')) AS uses
+    FROM (
+        SELECT DISTINCT txt, lower(trim(unnest(regexp_split_to_array(txt, '[;,]')))) AS part
+        FROM _ml_written, _ml_plainly
+        WHERE NOT is_plain
+    )
+    GROUP BY part
 )
 
-SELECT
-    coalesce(bool_or(contains(txt, '|')) OR bool_and(_ml_is_list_text(txt)), FALSE)
-    OR (SELECT coalesce(avg(recurs::INTEGER) > 0.5, FALSE) FROM _ml_parts WHERE regexp_matches(txt, '[;,]')) AS is_multilabel
-FROM _ml_written;
+SELECT is_plain OR (SELECT coalesce(_ml_mean(recurs, uses) > 0.5, FALSE) FROM _ml_parts) AS is_multilabel FROM _ml_plainly;
 
 CREATE OR REPLACE MACRO main._ml_class_spellings(pieces_tbl) AS TABLE
 WITH _ml_trimmed AS (
     SELECT piece, txt, bool_or(is_actual) OVER (PARTITION BY txt) AS is_true
-    FROM (SELECT piece, _ml_label(piece) AS txt, bool_or(is_actual) AS is_actual FROM query_table(pieces_tbl) GROUP BY piece)
+    FROM (SELECT piece, _ml_label(min(piece)) AS txt, bool_or(is_actual) AS is_actual FROM query_table(pieces_tbl) GROUP BY piece)
 ),
 
 _ml_valued AS (
@@ -784,6 +791,10 @@ FROM (
     FROM _ml_valued
 )
 WINDOW alike AS (PARTITION BY meaning);
+
+CREATE OR REPLACE MACRO main._ml_each_once(sorted) AS coalesce(
+    list_select(sorted, list_filter(range(1, len(sorted) + 1), lambda i: sorted[i] IS DISTINCT FROM sorted[i - 1])), []
+);
 
 CREATE OR REPLACE MACRO main._ml_positive_id(names_tbl) AS (SELECT min(label_id) FROM query_table(names_tbl) WHERE is_positive);
 
@@ -855,9 +866,13 @@ UNION ALL
 SELECT grp, label_id, NULL, trues, falses FROM _ml_unlisted WHERE trues + falses > 0 AND _ml_positive_id(names_tbl) IS NULL;
 
 CREATE OR REPLACE MACRO main._ml_running_counts(steps_tbl) AS TABLE
-SELECT *, cast_to_type(sum(trues) OVER so_far, trues) AS tp, cast_to_type(sum(falses) OVER so_far, falses) AS fp
-FROM query_table(steps_tbl)
-WINDOW so_far AS (PARTITION BY grp, label_id ORDER BY threshold DESC NULLS LAST ROWS UNBOUNDED PRECEDING);
+SELECT *, max(tp) OVER own AS positives, max(fp) OVER own AS negatives
+FROM (
+    SELECT *, cast_to_type(sum(trues) OVER so_far, trues) AS tp, cast_to_type(sum(falses) OVER so_far, falses) AS fp
+    FROM query_table(steps_tbl)
+    WINDOW so_far AS (PARTITION BY grp, label_id ORDER BY threshold DESC NULLS LAST ROWS UNBOUNDED PRECEDING)
+)
+WINDOW own AS (PARTITION BY grp, label_id);
 
 CREATE OR REPLACE MACRO main._ml_label_curves(rankings_tbl, truth_tbl, names_tbl) AS TABLE
 WITH _ml_label_steps AS (FROM _ml_score_steps(rankings_tbl, truth_tbl, names_tbl))
@@ -883,8 +898,8 @@ WITH _ml_predicted_rows AS NOT MATERIALIZED (
     FROM _ml_select(
         _ml_require(tbl, predicted_column IS NOT NULL OR score_columns IS NOT NULL, 'Name the predicted column, or scores.'),
         _ml_group_column(group_by) || ' AS grp, ' || _ml_column(actual_column) || ' AS actual_cell, '
-        || _ml_column(predicted_column, 'NULL::VARCHAR') || ' AS predicted_cell, ' || _ml_score_column(score_columns)
-        || ' AS entries, ' || _ml_weight_column(weight_column) || ' AS amount'
+        || _ml_column(predicted_column, 'NULL::VARCHAR') || ' AS predicted_cell, ' || _ml_score_columns(score_columns)
+        || ', ' || _ml_weight_column(weight_column) || ' AS amount'
     )
     WHERE amount > 0
 ),
@@ -894,28 +909,43 @@ _ml_cell_pairs AS MATERIALIZED (
         grp,
         _ml_cell_text(actual_cell) AS actual_text,
         _ml_cell_text(predicted_cell) AS predicted_text,
+        [_ml_is_list(actual_cell), _ml_is_list(predicted_cell)] AS are_lists,
         _ml_total(amount) AS amount
     FROM _ml_predicted_rows
     GROUP BY grp, actual_cell, predicted_cell
 ),
 
 _ml_cells AS MATERIALIZED (
-    SELECT cell, bool_or(is_actual) AS is_actual
-    FROM (SELECT unnest([actual_text, predicted_text]) AS cell, unnest([TRUE, FALSE]) AS is_actual FROM _ml_cell_pairs)
+    SELECT cell, bool_or(is_actual) AS is_actual, bool_or(is_list) AS is_list
+    FROM (
+        SELECT unnest([actual_text, predicted_text]) AS cell, unnest([TRUE, FALSE]) AS is_actual, unnest(are_lists) AS is_list
+        FROM _ml_cell_pairs
+    )
     GROUP BY cell
 ),
 
+_ml_text_cells AS (FROM _ml_cells WHERE NOT is_list),
+
 _ml_kind AS MATERIALIZED (
-    SELECT coalesce(has_lists, separator <> '', is_multilabel) AS is_multilabel FROM _ml_holds_lists('_ml_cells')
+    SELECT coalesce(has_lists, separator <> '', is_multilabel OR EXISTS (FROM _ml_cells WHERE is_list)) AS is_multilabel
+    FROM _ml_holds_lists('_ml_text_cells')
 ),
 
 _ml_score_names AS MATERIALIZED (
-    SELECT DISTINCT unnest(entries).label AS piece FROM _ml_predicted_rows WHERE score_columns IS NOT NULL
+    SELECT scored, unnest(spelt) AS piece, unnest(range(len(spelt))) AS place
+    FROM (
+        SELECT scored, CASE WHEN _ml_is_list(score_columns) THEN _ml_score_labels(score_columns::VARCHAR[]) ELSE scored END AS spelt
+        FROM (SELECT DISTINCT scored FROM _ml_predicted_rows WHERE score_columns IS NOT NULL)
+    )
 ),
 
 _ml_pieces_of AS MATERIALIZED (
     SELECT cell, is_actual, unnest(CASE WHEN is_multilabel THEN pieces ELSE [cell] END) AS piece
-    FROM _ml_split_cells('_ml_cells', separator), _ml_kind
+    FROM (
+        SELECT cell, is_actual, pieces FROM _ml_split_cells('_ml_text_cells', separator)
+        UNION ALL
+        SELECT cell, is_actual, from_json(cell, '["VARCHAR"]') FROM _ml_cells WHERE is_list
+    ), _ml_kind
 ),
 
 _ml_all_pieces AS (
@@ -947,31 +977,31 @@ _ml_cell_ids AS MATERIALIZED (
     SELECT
         cell,
         CASE
-            WHEN ids IS NOT NULL OR is_multilabel OR NOT is_actual THEN coalesce(list_sort(list_distinct(ids)), [])
+            WHEN ids IS NOT NULL OR is_multilabel OR NOT is_actual THEN _ml_each_once(ids)
             ELSE error('A row has no actual class. Leave such rows out, or pass multilabel := true.')
         END AS ids
     FROM _ml_cells
-    LEFT JOIN (SELECT cell, list(label_id) AS ids FROM _ml_pieces_of INNER JOIN _ml_meant USING (piece) GROUP BY cell) USING (cell)
+    LEFT JOIN (SELECT cell, list_sort(list(label_id)) AS ids FROM _ml_pieces_of INNER JOIN _ml_meant USING (piece) GROUP BY cell) USING (cell)
     CROSS JOIN _ml_kind
+),
+
+_ml_score_ids AS (
+    SELECT scored, list(coalesce(label_id, _ml_positive_id('_ml_names')) ORDER BY place) AS score_ids
+    FROM _ml_score_names
+    LEFT JOIN _ml_meant USING (piece)
+    GROUP BY scored
 ),
 
 _ml_rankings AS (
     SELECT
         grp,
-        actual_ids,
-        list_transform(entries, lambda entry: key_ids[list_position(key_names, entry.label)]) AS score_ids,
-        list_transform(entries, lambda entry: _ml_checked_score(entry.score)) AS score_list,
+        ids AS actual_ids,
+        coalesce(score_ids, []) AS score_ids,
+        list_transform(score_list, lambda score: _ml_checked_score(score)) AS score_list,
         amount
-    FROM (
-        SELECT grp, ids AS actual_ids, coalesce(entries, []) AS entries, amount
-        FROM _ml_predicted_rows
-        INNER JOIN _ml_cell_ids ON _ml_cell_text(actual_cell) IS NOT DISTINCT FROM cell
-    ),
-        (
-            SELECT list(piece) AS key_names, list(coalesce(label_id, _ml_positive_id('_ml_names'))) AS key_ids
-            FROM _ml_score_names
-            LEFT JOIN _ml_meant USING (piece)
-        )
+    FROM _ml_predicted_rows
+    INNER JOIN _ml_cell_ids ON _ml_cell_text(actual_cell) IS NOT DISTINCT FROM cell
+    LEFT JOIN _ml_score_ids USING (scored)
 ),
 
 _ml_given_pairs AS (
@@ -1160,11 +1190,7 @@ SELECT
     _ml_div(tp, tp + fn) AS recall,
     _ml_f_one(tp, fp, fn) AS f1,
     _ml_div(fp, fp + tn) AS false_positive_rate
-FROM (
-    SELECT *, max(tp) OVER own AS positives, max(fp) OVER own AS negatives
-    FROM query_table(curves_tbl)
-    WINDOW own AS (PARTITION BY grp, label_id)
-)
+FROM query_table(curves_tbl)
 INNER JOIN query_table(names_tbl) USING (label_id);
 
 CREATE OR REPLACE MACRO main._ml_best_thresholds(curves_tbl, names_tbl, metric_name) AS TABLE
@@ -1936,17 +1962,17 @@ FROM _ml_split_cells('_ml_distinct_cells', separator);
 
 CREATE OR REPLACE MACRO main._ml_spellings(cells_tbl) AS TABLE
 SELECT piece, label, dense_rank() OVER (ORDER BY _ml_number(label), label)::INTEGER AS label_id
-FROM (SELECT piece, _ml_label(piece) AS label FROM (SELECT DISTINCT unnest(pieces) AS piece FROM query_table(cells_tbl)))
+FROM (SELECT piece, _ml_label(min(piece)) AS label FROM (SELECT unnest(pieces) AS piece FROM query_table(cells_tbl)) GROUP BY piece)
 WHERE label IS NOT NULL;
 
 CREATE OR REPLACE MACRO main._ml_label_names(spellings_tbl) AS TABLE
 SELECT DISTINCT label_id, label, FALSE AS declared FROM query_table(spellings_tbl);
 
 CREATE OR REPLACE MACRO main._ml_label_sets(cells_tbl, spellings_tbl) AS TABLE
-SELECT * EXCLUDE (pieces, ids), coalesce(list_sort(list_distinct(ids)), []) AS label_ids
+SELECT * EXCLUDE (pieces, ids), _ml_each_once(ids) AS label_ids
 FROM query_table(cells_tbl)
 LEFT JOIN (
-    SELECT set_id, list(label_id) AS ids
+    SELECT set_id, list_sort(list(label_id)) AS ids
     FROM (SELECT set_id, unnest(pieces) AS piece FROM query_table(cells_tbl))
     INNER JOIN query_table(spellings_tbl) USING (piece)
     GROUP BY set_id
@@ -2628,7 +2654,7 @@ WITH _ml_diagonal AS (SELECT grp, x_id AS label_id, a AS frequency FROM query_ta
 
 SELECT *, row_number() OVER (ORDER BY label)::INTEGER AS name_rank FROM _ml_frequencies_of('_ml_diagonal', names_tbl);
 
-CREATE OR REPLACE MACRO main._ml_every_pair(pairs_tbl, margins_tbl) AS TABLE
+CREATE OR REPLACE MACRO main._ml_pair_grid(margins_tbl) AS TABLE
 WITH _ml_sides AS MATERIALIZED (
     SELECT grp, label_id
     FROM (SELECT *, sum(siblings) OVER () AS pair_total FROM (SELECT *, count(*) OVER (PARTITION BY grp) AS siblings FROM query_table(margins_tbl)))
@@ -2636,16 +2662,15 @@ WITH _ml_sides AS MATERIALIZED (
         'These labels make {:,} pairs, past the limit of {:,}. Ask for fewer with top_k or min_cooccurrence.',
         pair_total::BIGINT, _ml_pair_limit()
     ))
-),
-
-_ml_grid AS (
-    SELECT down.grp, down.label_id AS x_id, across.label_id AS y_id
-    FROM _ml_sides AS down
-    INNER JOIN _ml_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp
 )
 
+SELECT down.grp, down.label_id AS x_id, across.label_id AS y_id
+FROM _ml_sides AS down
+INNER JOIN _ml_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp;
+
+CREATE OR REPLACE MACRO main._ml_every_pair(pairs_tbl, margins_tbl) AS TABLE
 SELECT every.grp, every.x_id, every.y_id, coalesce(a, 0) AS a
-FROM _ml_grid AS every
+FROM _ml_pair_grid(margins_tbl) AS every
 LEFT JOIN query_table(pairs_tbl) AS seen
     ON least(every.x_id, every.y_id) = seen.x_id AND greatest(every.x_id, every.y_id) = seen.y_id
     AND every.grp IS NOT DISTINCT FROM seen.grp;
@@ -2755,6 +2780,21 @@ SELECT
     ml_sokal_michener(a, b, c, d) AS simple_matching,
     ml_hamming(a, b, c, d) AS hamming
 FROM _ml_chosen_pairs(pairs_tbl, names_tbl, measure, top_k, least_count);
+
+CREATE OR REPLACE MACRO main._ml_distinct_tables(sets_tbl, names_tbl, pairs_tbl) AS TABLE
+WITH _ml_counted AS MATERIALIZED (FROM query_table(pairs_tbl)),
+
+_ml_label_margins AS MATERIALIZED (FROM _ml_margins('_ml_counted', names_tbl)),
+
+_ml_by_frequency AS (SELECT grp, min(label_id) AS label_id FROM _ml_label_margins GROUP BY grp, frequency),
+
+_ml_chosen AS (
+    FROM _ml_both_ways('_ml_counted', 0)
+    UNION ALL
+    SELECT *, 0 FROM _ml_pair_grid('_ml_by_frequency')
+)
+
+FROM _ml_two_by_two('_ml_chosen', '_ml_label_margins');
 
 CREATE OR REPLACE MACRO main._ml_split_quality(sets_tbl, names_tbl) AS TABLE
 WITH _ml_in_parts AS MATERIALIZED (FROM _ml_label_frequencies(sets_tbl, names_tbl)),

@@ -10,6 +10,7 @@ from mlsql.errors import InputError, listing, one_of
 from mlsql.label_rows import LabelRows
 from mlsql.measures import Measure
 from mlsql.messages import note
+from mlsql.pair_square import PairSquare
 from mlsql.quoting import call, with_relations
 from mlsql.result import Axes, Result
 
@@ -56,10 +57,19 @@ class LabelPairs(LabelRows):
         chosen = self._measure(measure)
         if top_k is not None and (not isinstance(top_k, int | np.integer) or top_k < 1):
             raise InputError(f"top_k must be a whole number, 1 or more, not {top_k}.")
-        closeness = f"ml_{chosen.name}(a, b, c, d)" if value != "value" else value
+        closeness = chosen.call if value != "value" else value
         order = "x, y" if top_k is None else f"x, {closeness} {'ASC' if chosen.kind == 'distance' else 'DESC'}, y"
         axes = Axes("x", "y", value, self._label_order(), self._label_order(), absent=np.nan)
         return self._pair_statistic(macro, by, chosen.name, top_k, least, order=order, axes=axes, **form)
+
+    def _as_square(self, pairs: Result, formulas: dict[str, str], diagonal: float | None = None) -> Result:
+        return PairSquare(
+            **vars(pairs),
+            tables=self._pair_statistic("_ml_distinct_tables", None),
+            label_ids=f"SELECT label, label_id FROM {self._table('_labels')}",
+            formulas=formulas,
+            diagonal=diagonal,
+        )
 
     def contingency(
         self,
@@ -69,7 +79,8 @@ class LabelPairs(LabelRows):
         by: By = None,
     ) -> Result:
         """a, b, c, d and their sums for each ordered pair. `.matrix("b")` gives any of them as a square."""
-        return self._pairs("_ml_contingency", "a", measure, top_k, min_cooccurrence, by)
+        pairs = self._pairs("_ml_contingency", "a", measure, top_k, min_cooccurrence, by)
+        return pairs if top_k or min_cooccurrence or by else self._as_square(pairs, {cell: cell for cell in "abcd"})
 
     def similarity(
         self, measure: str = "jaccard", min_cooccurrence: float | None = None, top_k: int | None = None, by: By = None
@@ -79,16 +90,9 @@ class LabelPairs(LabelRows):
         caption = (
             f"{measure}: {chosen.shown_formula}. {'Smaller' if chosen.kind == 'distance' else 'Larger'} is closer."
         )
-        return self._pairs(
-            "_ml_similarity",
-            "value",
-            measure,
-            top_k,
-            min_cooccurrence,
-            by,
-            caption=caption,
-            is_distance=chosen.kind == "distance",
-        )
+        pairs = self._pairs("_ml_similarity", "value", measure, top_k, min_cooccurrence, by)
+        pairs = pairs.described(caption=caption, is_distance=chosen.kind == "distance")
+        return pairs if top_k or min_cooccurrence or by else self._as_square(pairs, {"value": chosen.call})
 
     def _similarity_view(
         self, by: By = None, top_k: int | None = None, min_cooccurrence: float | None = None
@@ -100,7 +104,7 @@ class LabelPairs(LabelRows):
     ) -> Result:
         """The closest pairs of all, each once, with how often they occur together."""
         chosen = self._measure(measure)
-        value, direction = f"ml_{chosen.name}(a, b, c, d)", "ASC" if chosen.kind == "distance" else "DESC"
+        value, direction = chosen.call, "ASC" if chosen.kind == "distance" else "DESC"
         once = "WHERE x < y" if chosen.is_symmetric else ""
         pairs = self.contingency(min_cooccurrence, limit, measure)
         strongest = pairs.select(
@@ -112,7 +116,7 @@ class LabelPairs(LabelRows):
         """Which rare labels ride along with which frequent ones."""
         return self._pair_statistic("_ml_concurrence", by)
 
-    def as_distance(self, name: str) -> str:
+    def as_distance(self, name: str, value: str = "value") -> str:
         """The SQL that makes a measure's `value` a distance: a similarity is taken from its maximum."""
         measure = self._measure(_MATRIX_NAMES.get(name, name))
         if measure.is_symmetric is False:
@@ -122,14 +126,16 @@ class LabelPairs(LabelRows):
         elif measure.kind == "similarity" and measure.maximum is None:
             reason = "it has no maximum to subtract it from"
         else:
-            return "value" if measure.kind == "distance" else f"abs({measure.maximum} - value)"
+            return value if measure.kind == "distance" else f"abs({measure.maximum} - {value})"
         raise InputError(f"{name} makes no distance: {reason}. Try jaccard, cosine, phi or hamming.")
 
     def distances(self, distance: str = "jaccard") -> Result:
         """A measure as a distance between every two labels."""
         columns = f"x, y, CASE WHEN x = y THEN 0 ELSE {self.as_distance(distance)} END AS value"
-        pairs = self.similarity(_MATRIX_NAMES.get(distance, distance)).select(columns)
-        return pairs.described(order="x, y", caption=f"{distance} distance.", is_distance=True)
+        measure = _MATRIX_NAMES.get(distance, distance)
+        pairs = self.similarity(measure).select(columns)
+        pairs = pairs.described(order="x, y", caption=f"{distance} distance.", is_distance=True)
+        return self._as_square(pairs, {"value": self.as_distance(distance, self._measure(measure).call)}, diagonal=0)
 
     def neighbors(self, k: int = 10) -> Result:
         """Each label's k nearest others by cosine, with their rank."""

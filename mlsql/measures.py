@@ -44,6 +44,10 @@ class Measure:
         return (self.name, *self.aliases)
 
     @property
+    def call(self) -> str:
+        return f"ml_{self.name}({_CELLS})"
+
+    @property
     def range(self) -> str:
         ends = [("-∞", self.minimum), ("∞", self.maximum)]
         return " to ".join(open_end if end is None else f"{end:g}" for open_end, end in ends)
@@ -62,7 +66,7 @@ class Measure:
         text = f"A {self.kind} of two labels, from {self.range}: {self.shown_formula}. NULL where undefined."
         yield f"ml_{self.name}", _CELLS, self._body(), text
         for alias in self.aliases:
-            yield f"ml_{alias}", _CELLS, f"ml_{self.name}({_CELLS})", f"Another name for ml_{self.name}. {text}"
+            yield f"ml_{alias}", _CELLS, self.call, f"Another name for ml_{self.name}. {text}"
 
     def row(self) -> str:
         bounds = [f"{'NULL' if end is None else end}::DOUBLE" for end in (self.minimum, self.maximum)]

@@ -1,5 +1,6 @@
 """Folds a long (row, column, value) result into a labelled matrix."""
 
+from collections.abc import Sized
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def _keys(result: "Result", axes: "Axes") -> list[pa.Array | None]:
     return [keys[query] if query else None for query in queries]
 
 
-def _require_room(rows: pa.Array | None, columns: pa.Array | None) -> None:
+def require_room(rows: Sized | None, columns: Sized | None) -> None:
     if rows is not None and columns is not None and len(rows) * len(columns) > limits.MATRIX_CELLS:
         raise LimitError(
             f"A {len(rows):,} × {len(columns):,} matrix is past the limit of {limits.MATRIX_CELLS:,} cells. "
@@ -73,9 +74,9 @@ def _cells(result: "Result", axes: "Axes", row_keys: pa.Array | None, column_key
 def array(
     result: "Result", axes: "Axes", row_keys: pa.Array | None, column_keys: pa.Array | None
 ) -> tuple[np.ndarray, _Cells]:
-    _require_room(row_keys, column_keys)
+    require_room(row_keys, column_keys)
     cells = _cells(result, axes, row_keys, column_keys)
-    _require_room(cells.row_keys, cells.column_keys)
+    require_room(cells.row_keys, cells.column_keys)
     is_written = np.zeros(cells.shape, bool)
     is_written[cells.rows, cells.columns] = True
     if np.count_nonzero(is_written) < len(cells.values):
@@ -86,12 +87,15 @@ def array(
     return grid, cells
 
 
-def frame(result: "Result", axes: "Axes") -> "pd.DataFrame":
+def labelled(grid: np.ndarray, axes: "Axes", rows: list[Any], columns: list[Any]) -> "pd.DataFrame":
     import pandas as pd
 
+    return pd.DataFrame(grid, pd.Index(rows, name=axes.row), pd.Index(columns, name=axes.column), copy=False)
+
+
+def frame(result: "Result", axes: "Axes") -> "pd.DataFrame":
     grid, cells = array(result, axes, *_keys(result, axes))
-    index = pd.Index(cells.row_keys.to_pylist(), name=axes.row)
-    return pd.DataFrame(grid, index, pd.Index(cells.column_keys.to_pylist(), name=axes.column), copy=False)
+    return labelled(grid, axes, cells.row_keys.to_pylist(), cells.column_keys.to_pylist())
 
 
 def sparse(result: "Result", axes: "Axes") -> SparseMatrix:

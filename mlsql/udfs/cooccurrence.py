@@ -6,7 +6,8 @@ from scipy.sparse import coo_matrix, csr_matrix, triu
 
 from mlsql.parallel import ordered_map
 
-_BLAS_ADVANTAGE = 150  # dense multiply-adds in the time of one sparse one
+_BLAS_ADVANTAGE = 900  # dense multiply-adds in the time of one sparse one
+_CELL_COST = 500  # and in the time of filling one dense cell
 _SQUARE_CELLS = 1 << 25
 _BLOCK_CELLS = 1 << 22
 
@@ -58,7 +59,10 @@ def _sparse_product(sets: csr_matrix, weights: np.ndarray, threads: int) -> csr_
 def count_pairs(sets: csr_matrix, weights: np.ndarray, threads: int) -> pa.Table:
     """`sets` has a 0/1 row for each labelset, and a column for each label id. The pair (0, 0) counts all instances."""
     sparse_work = np.square(np.diff(sets.indptr), dtype=float).sum()
-    is_dense = sets.shape[0] * sets.shape[1] ** 2 < _BLAS_ADVANTAGE * sparse_work and sets.shape[1] <= 8000
+    is_dense = (
+        sets.shape[0] * sets.shape[1] * (sets.shape[1] + _CELL_COST) < _BLAS_ADVANTAGE * sparse_work
+        and sets.shape[1] <= 8000
+    )
     if is_dense:
         pairs = _dense_product(sets, weights).tocoo()
     elif sets.shape[1] ** 2 < min(_SQUARE_CELLS, 4 * sparse_work):

@@ -24,6 +24,7 @@ DISTANCES = (
 _ALIASES = {"cityblock": "manhattan", "chebyshev": "maximum", "jaccard": "binary"}
 _SCIPY_NAMES = {name: alias for alias, name in _ALIASES.items()}
 _DENSE_SHARE = 0.3  # from here a dense matrix is about as small as a sparse one
+_COMMON_SHARE = 0.06  # of the rows: from here a column is quicker in a dense product
 _BLOCK_CELLS = 1 << 22
 
 
@@ -44,10 +45,17 @@ def _row_sums(matrix: csr_matrix, values: np.ndarray) -> np.ndarray:
 
 
 def _products(matrix: csr_matrix) -> np.ndarray:
-    count, transposed = matrix.shape[0], matrix.T.tocsr()
-    products = np.empty((count, count))
+    """The dot product of every two rows. BLAS takes the columns that many rows share, which hold most of the work."""
+    count = matrix.shape[0]
+    is_common = matrix.getnnz(axis=0) > _COMMON_SHARE * count
+    common, rest = matrix[:, is_common].tocsc(), matrix[:, ~is_common]
+    products, transposed = np.zeros((count, count)), rest.T.tocsr()
+    for columns in _row_blocks(np.full(common.shape[1], min(count, _BLOCK_CELLS // 512))):
+        block = common[:, columns].toarray()
+        for rows in _row_blocks(np.full(count, count)):
+            products[rows] += block[rows] @ block.T
     for rows in _row_blocks(np.full(count, count)):
-        (matrix[rows] @ transposed).toarray(out=products[rows])
+        products[rows] += (rest[rows] @ transposed).toarray()
     return products
 
 

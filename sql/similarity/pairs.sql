@@ -31,7 +31,7 @@ SELECT grp, x_id, y_id, a FROM query_table(pairs_tbl) WHERE x_id > 0 AND a >= le
 UNION ALL
 SELECT grp, y_id, x_id, a FROM query_table(pairs_tbl) WHERE x_id < y_id AND a >= least_count::DOUBLE;
 
-CREATE MACRO _ml_every_pair(pairs_tbl, margins_tbl) AS TABLE
+CREATE MACRO _ml_pair_grid(margins_tbl) AS TABLE
 WITH _ml_sides AS MATERIALIZED (
     SELECT grp, label_id
     FROM (SELECT *, sum(siblings) OVER () AS pair_total FROM (SELECT *, count(*) OVER (PARTITION BY grp) AS siblings FROM query_table(margins_tbl)))
@@ -39,16 +39,15 @@ WITH _ml_sides AS MATERIALIZED (
         'These labels make {:,} pairs, past the limit of {:,}. Ask for fewer with top_k or min_cooccurrence.',
         pair_total::BIGINT, _ml_pair_limit()
     ))
-),
-
-_ml_grid AS (
-    SELECT down.grp, down.label_id AS x_id, across.label_id AS y_id
-    FROM _ml_sides AS down
-    INNER JOIN _ml_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp
 )
 
+SELECT down.grp, down.label_id AS x_id, across.label_id AS y_id
+FROM _ml_sides AS down
+INNER JOIN _ml_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp;
+
+CREATE MACRO _ml_every_pair(pairs_tbl, margins_tbl) AS TABLE
 SELECT every.grp, every.x_id, every.y_id, coalesce(a, 0) AS a
-FROM _ml_grid AS every
+FROM _ml_pair_grid(margins_tbl) AS every
 LEFT JOIN query_table(pairs_tbl) AS seen
     ON least(every.x_id, every.y_id) = seen.x_id AND greatest(every.x_id, every.y_id) = seen.y_id
     AND every.grp IS NOT DISTINCT FROM seen.grp;
@@ -87,6 +86,23 @@ _ml_chosen AS (
             ELSE ['_ml_counted', '_ml_label_margins']
         END
     ))
+)
+
+FROM _ml_two_by_two('_ml_chosen', '_ml_label_margins');
+
+-- Every 2 × 2 table that there is: those of the pairs seen together, and one for each two frequencies, since the tables
+-- of the other pairs depend on nothing else.
+CREATE MACRO _ml_distinct_tables(sets_tbl, names_tbl, pairs_tbl) AS TABLE
+WITH _ml_counted AS MATERIALIZED (FROM query_table(pairs_tbl)),
+
+_ml_label_margins AS MATERIALIZED (FROM _ml_margins('_ml_counted', names_tbl)),
+
+_ml_by_frequency AS (SELECT grp, min(label_id) AS label_id FROM _ml_label_margins GROUP BY grp, frequency),
+
+_ml_chosen AS (
+    FROM _ml_both_ways('_ml_counted', 0)
+    UNION ALL
+    SELECT *, 0 FROM _ml_pair_grid('_ml_by_frequency')
 )
 
 FROM _ml_two_by_two('_ml_chosen', '_ml_label_margins');

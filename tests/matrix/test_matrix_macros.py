@@ -99,3 +99,13 @@ def test_a_cut_always_has_k_clusters(db, caplog):
 def test_newick(db):
     tree = db.sql("FROM (VALUES ('a', 'x', 0), ('it''s b', 'x', 1), ('c', 'x', 5))").cluster(linkage="single")
     assert tree.newick() == "(c:4,(a:1,'it''s b':1):3);"
+
+
+def test_distances_with_common_and_rare_columns_in_many_rows(db):
+    chance = np.random.default_rng(5)
+    matrix = chance.random((150, 300)) * (chance.random((150, 300)) < np.geomspace(0.9, 0.001, 300))
+    matrix[:, 0] += 1
+    rows_, columns = np.nonzero(matrix)
+    db.connection.register("cells", pd.DataFrame({"r": rows_, "c": columns, "v": matrix[rows_, columns]}))
+    found = db.sql("FROM ml_distances('cells', 'r', 'c', 'v')").matrix()
+    np.testing.assert_allclose(found, squareform(pdist(matrix)))

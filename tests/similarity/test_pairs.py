@@ -110,3 +110,17 @@ def test_commands(cli, recipes, monkeypatch):
     )
     assert "jaccard distance, average linkage" in cli("cluster", path, "-k", 3)
     assert json.loads(cli("cluster", path, "-k", 3, "--format", "json")) == rows(recipes.cluster().cut(3))
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+@pytest.mark.parametrize("condition", ["true", "w > 0.7"])
+def test_a_square_equals_its_long_form(weight, condition):
+    chance = np.random.default_rng(2)
+    frame = pd.DataFrame(chance.random((60, 12)) < np.linspace(0, 0.3, 12), columns=list("lkjihgfedcba"))
+    whole = mlsql.load_labels(frame.assign(w=chance.random(60)), "l..a", weight=weight).filter(condition)
+    for dataset in (whole, whole.most_frequent(4)):
+        squares = [dataset.contingency(), dataset.distances("phi"), *map(dataset.similarity, ["pmi", "confidence"])]
+        for square in squares:
+            pd.testing.assert_frame_equal(square.matrix(), square.select().matrix())
+            for keys in ((["b", "a"], ["a", "c", "b"]), (["a", "unknown"], ["a"])):
+                np.testing.assert_allclose(square.dense(*keys), square.select().dense(*keys))
