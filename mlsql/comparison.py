@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from mlsql import library
@@ -26,17 +26,29 @@ class Comparison:
     a: "LabelDataset"
     b: "LabelDataset"
     names: tuple[str, str]
+    _kept: dict[tuple[object, ...], Result] | None = None
+
+    def counted_once(self) -> "Comparison":
+        return replace(self, _kept={})
 
     def _together(self, inputs: Iterable[Result]) -> tuple[dict[str, str], tuple[object, ...]]:
         """Results as relations in a's database, and what keeps them there."""
         here = [rows.readable_in(self.a.database.engine) for rows in inputs]
         return {f"_ml_input_{place}": rows.sql for place, rows in enumerate(here)}, tuple(here)
 
-    def _result(self, macro: str, inputs: Iterable[Result], *options: object, caption: str = "") -> Result:
+    def _result(self, macro: str, inputs: list[Result], *options: object, caption: str = "") -> Result:
+        engine, key = self.a.database.engine, (macro, *options, *(rows.sql for rows in inputs))
+        if self._kept and key in self._kept:
+            return self._kept[key]
         relations, keeps = self._together(inputs)
-        query = with_relations(relations, call(macro, *relations, *options))
-        caption = f"a is {self.names[0]} and b is {self.names[1]}. {caption}".strip()
-        return Result(self.a.database.engine, query, library.macros()[macro].help, caption, keeps=keeps)
+        form = {"help": library.macros()[macro].help}
+        form["caption"] = f"a is {self.names[0]} and b is {self.names[1]}. {caption}".strip()
+        result = Result(engine, with_relations(relations, call(macro, *relations, *options)), keeps=keeps).described(
+            **form
+        )
+        if self._kept is not None:
+            self._kept[key] = result = Result.of(engine, result.arrow(), **form)
+        return result
 
     def _frequencies(self) -> list[Result]:
         return [
@@ -122,7 +134,7 @@ class Comparison:
         """One self-contained page on the differences, written to `path` if that is given."""
         from mlsql.report.page import Report, comparison_section
 
-        return Report(self.title, [comparison_section(self)], path)
+        return Report(self.title, [comparison_section(self.counted_once())], path)
 
     @property
     def title(self) -> str:

@@ -49,7 +49,7 @@ def compare_command(
         view = show or "label_shifts"
         emit(getattr(comparison, view)(**options.get(view, {})), output)  # type: ignore[arg-type]
     else:
-        _print_overview(comparison, measure, loose)
+        _print_overview(comparison.counted_once(), measure, loose)
 
 
 def _print_overview(comparison: Comparison, measure: str, loose: bool) -> None:

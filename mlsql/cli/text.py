@@ -1,7 +1,7 @@
 """The command that weights terms, and the flags that say how a corpus is read."""
 
-import itertools
 import sys
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,6 +11,7 @@ from mlsql.cli.options import Choice, Flags, Output, Reading, Resources, Source,
 from mlsql.cli.printing import emit
 from mlsql.corpus import Corpus
 from mlsql.errors import InputError, counted
+from mlsql.messages import printable
 from mlsql.output.text import paragraph
 from mlsql.quoting import identifier
 
@@ -104,16 +105,16 @@ def tfidf_command(
 
 def _print_top_terms(corpus: Corpus, k: int, weighting: Weighting) -> None:
     [size] = corpus.summary().rows()
-    most = _SHOWN_DOCUMENTS if sys.stdout.isatty() else size["documents"]
-    rows = corpus.top_terms(k, **weighting.given()).head(most * k).rows()
-    by_document = {name: list(terms) for name, terms in itertools.groupby(rows, lambda row: row["document"])}
+    is_terminal = sys.stdout.isatty()
+    most, space = (_SHOWN_DOCUMENTS, "\u00a0") if is_terminal else (size["documents"], " ")
+    columns = corpus.top_terms(k, **weighting.given()).head(most * k).arrow().select(["document", "term", "weight"])
+    by_document = defaultdict(list)
+    for document, term, weight in zip(*columns.to_pydict().values(), strict=True):
+        by_document[document].append(f"{term}{space}{weight:.2f}" if weight >= 1 else f"{term}{space}{weight:.4f}")
     print(f"{corpus.name}: {', '.join(counted(size[noun + 's'], noun) for noun in ('document', 'term', 'token'))}")
     print(f"Top terms by {weighting.scheme or 'plain'} weights:\n")
-    for row in corpus.documents().select("document", f"ORDER BY document LIMIT {most}").rows():
-        terms = ", ".join(
-            f"{term['term']}\u00a0{term['weight']:.{2 if term['weight'] >= 1 else 4}f}"
-            for term in by_document.get(row["document"], [])
-        )
-        print(paragraph(terms or "(no term has any weight)", f"{row['document']}: ").replace("\u00a0", " "))
+    for document in corpus.documents().select("document", f"ORDER BY document LIMIT {most}").arrow()[0].to_pylist():
+        lead, terms = f"{document}: ", ", ".join(by_document[document]) or "(no term has any weight)"
+        print(paragraph(terms, lead).replace(space, " ") if is_terminal else printable(lead + terms))
     if most < size["documents"]:
         print(f"\nThe first {most} documents are shown; --show top_terms --format csv gives all.")

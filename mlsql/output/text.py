@@ -39,10 +39,12 @@ def _columns(rows: pa.Table, null: str) -> list[tuple[list[str], bool]]:
 
 
 def padded_cells(cells: list[str], to_right: bool, widest: int) -> list[str]:
-    cells = [cell if cell_len(cell) <= widest else set_cell_size(cell, widest - 1) + "…" for cell in cells]
-    width = max(map(cell_len, cells))
-    gaps = [" " * (width - cell_len(cell)) for cell in cells]
-    return [gap + cell if to_right else cell + gap for gap, cell in zip(gaps, cells, strict=True)]
+    lengths = {cell: len(cell) if cell.isascii() else cell_len(cell) for cell in set(cells)}
+    width, padded = min(max(lengths.values()), widest), {}
+    for cell, length in lengths.items():
+        shown, gap = cell if length <= widest else set_cell_size(cell, widest - 1) + "…", " " * (width - length)
+        padded[cell] = gap + shown if to_right else shown + gap
+    return list(map(padded.__getitem__, cells))
 
 
 def terminal_width() -> int:
