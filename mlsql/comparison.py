@@ -50,11 +50,8 @@ class Comparison:
             self._kept[key] = result = Result.of(engine, result.arrow(), **form)
         return result
 
-    def _frequencies(self) -> list[Result]:
-        return [
-            side._result(side._relations(), "_ml_side_frequencies", "_ml_sets", "_ml_names")
-            for side in (self.a, self.b)
-        ]
+    def _of_each(self, macro: str) -> list[Result]:
+        return [side._result(side._relations(), macro, "_ml_sets", "_ml_names") for side in (self.a, self.b)]
 
     def summaries(self) -> Result:
         """The two summaries, a row each."""
@@ -68,12 +65,11 @@ class Comparison:
 
     def label_shifts(self) -> Result:
         """Each label's share on both sides, with a test of the difference."""
-        return self._result("_ml_label_shifts", self._frequencies())
+        return self._result("_ml_label_shifts", self._of_each("_ml_side_frequencies"))
 
     def only_in_one(self, kind: str | None = None) -> Result:
         """The labels and labelsets that only one side has. `kind` keeps just "label" or "labelset"."""
-        sets = [side.labelsets().select("labels, frequency, share") for side in (self.a, self.b)]
-        result = self._result("_ml_only_in_one", sets, *self.names).described(caption="")
+        result = self._result("_ml_only_in_one", self._of_each("_ml_side_sets"), *self.names).described(caption="")
         if kind is None:
             return result
         return result.select(rest=f"WHERE kind = {literal(one_of('kind', kind, ['label', 'labelset']))}")
@@ -83,7 +79,10 @@ class Comparison:
         name = self.a._measure(measure).name
         pairs = [side._pair_statistic("_ml_side_pairs", None) for side in (self.a, self.b)]
         return self._result(
-            "_ml_pair_changes", [*self._frequencies(), *pairs], name, caption=f"The value is {measure}."
+            "_ml_pair_changes",
+            [*self._of_each("_ml_side_frequencies"), *pairs],
+            name,
+            caption=f"The value is {measure}.",
         )
 
     @property

@@ -15,7 +15,7 @@ import pyarrow as pa
 from mlsql import library, udfs
 from mlsql.errors import DatabaseError, Error, InputError, LimitError
 
-_SCAN_ROWS = 122_880  # DuckDB's row group: batches of this size are inserted in parallel
+_SCAN_ROWS = 122_880  # DuckDB's row group: batches of this size move in and out in parallel
 _serial = itertools.count()
 
 
@@ -86,7 +86,7 @@ class Engine:
 
     def arrow(self, query: str) -> pa.Table:
         with self.running(query) as connection:
-            return connection.sql(query).to_arrow_table()
+            return connection.sql(query).to_arrow_table(_SCAN_ROWS)
 
     def batches(self, query: str, rows: int = 1_000_000) -> Iterator[pa.RecordBatch]:
         """The query's rows a batch at a time. Nothing else may run on this engine until the last is read."""

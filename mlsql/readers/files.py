@@ -6,6 +6,7 @@ import glob
 import gzip
 import lzma
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -26,8 +27,8 @@ from mlsql.arrays import from_buffers
 from mlsql.errors import InputError, LimitError
 
 _BLOCK_BYTES = 16 << 20
-_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open}
-_DECOMPRESSORS |= {b"BZh%d1AY" % level: bz2.open for level in range(1, 10)}
+_MAGIC = re.compile(rb"\x1f\x8b|\xfd7zXZ|BZh[1-9]1AY")
+_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7": lzma.open, b"BZ": bz2.open}
 _COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 # What people's tools save. Rarer code pages would win on short Western files, and can be named with `encoding`.
 _ENCODINGS = (
@@ -40,8 +41,8 @@ class File:
     """A file on disk, with the name that messages use for it."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
-        is_input, name = os.fspath(path) == "-", self.path.name
+        self._location = os.fspath(path)  # not a Path, which is slow to make for each of many small files
+        is_input, name = self._location == "-", os.path.basename(self._location)
         stem, suffix = os.path.splitext(name)
         if suffix.lower() in _COMPRESSED_SUFFIXES:
             stem, suffix = os.path.splitext(stem)
@@ -49,21 +50,25 @@ class File:
         if is_input:
             shutil.copyfileobj(sys.stdin.buffer, copy := self.substitute())
             copy.flush()
-        elif self.path.is_fifo():
+        elif not os.path.isfile(path) and self.path.is_fifo():
             with self.path.open("rb") as pipe:
                 shutil.copyfileobj(pipe, copy := self.substitute())
             copy.flush()
+
+    @property
+    def path(self) -> Path:
+        return Path(self._location)
 
     def substitute(self) -> IO[bytes]:
         """A temporary file that stands in for this one from now on."""
         copy = tempfile.NamedTemporaryFile(prefix="mlsql-")  # noqa: SIM115
         weakref.finalize(self, copy.close)
-        self.path = Path(copy.name)
+        self._location = copy.name
         return copy
 
     def size(self) -> int:
         with read_errors(self.name):
-            return self.path.stat().st_size
+            return os.path.getsize(self._location)
 
     def start(self) -> bytes:
         with read_errors(self.name), self.path.open("rb") as file:
@@ -79,11 +84,12 @@ class File:
 
     def blocks(self) -> Iterator[bytes]:
         """The decompressed bytes."""
-        with read_errors(self.name), self.path.open("rb") as raw:
-            start = raw.peek(8)
-            opener = next((opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), None)
+        with read_errors(self.name), open(self._location, "rb") as raw:
+            magic = _MAGIC.match(raw.peek(8))
+            opener = magic and _DECOMPRESSORS[magic[0][:2]]
             stream, total = opener(raw) if opener else raw, 0
-            while block := stream.read(_BLOCK_BYTES if opener else min(_BLOCK_BYTES, os.fstat(raw.fileno()).st_size)):
+            step = _BLOCK_BYTES if opener else min(_BLOCK_BYTES, os.fstat(raw.fileno()).st_size)
+            while block := stream.read(step):
                 total += len(block)
                 if opener:
                     self.check_expansion(total)

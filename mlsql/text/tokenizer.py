@@ -1,5 +1,6 @@
 """Texts to terms. Arrow cuts the bytes at ASCII separators, and the SQL rule then sees only the distinct pieces."""
 
+import itertools
 import re
 import string
 import unicodedata
@@ -13,19 +14,49 @@ import pyarrow.compute as pc
 from mlsql.arrays import CodedLists, encode, from_buffers, offsets_of, text_buffers, to_numpy, whole
 from mlsql.engine import Engine
 from mlsql.errors import InputError, one_of
+from mlsql.parallel import ordered_map
 from mlsql.quoting import literal
 from mlsql.text import japanese, ngrams
 from mlsql.text.settings import TokenSettings
 
 _ALREADY_A_WORD = "^[0-9a-zß-öø-ÿα-ρσ-ωа-џ]+$"  # small letters that the rule would leave as they are
 _WORD_LISTS = pa.large_list(pa.large_string())
+_WINDOW_BYTES = 2 << 20
+
+
+def _pieces(offsets: np.ndarray, spaced: np.ndarray) -> CodedLists:
+    """The runs of bytes between spaces, for each text."""
+    is_kept = spaced != ord(" ")
+    is_joined = np.zeros(len(spaced) + 1, bool)  # whether a byte continues the piece before it
+    np.logical_and(is_kept[1:], is_kept[:-1], out=is_joined[1:-1])
+    is_joined[offsets] = False
+    starts, lasts = np.flatnonzero(is_kept > is_joined[:-1]), np.flatnonzero(is_kept > is_joined[1:])
+    pieces = from_buffers(pa.large_string(), offsets_of(lasts - starts + 1), np.compress(is_kept, spaced))
+    return CodedLists(np.searchsorted(starts, offsets), *encode(pieces))
+
+
+def _pieces_by_window(offsets: np.ndarray, spaced: bytes, threads: int) -> CodedLists:
+    """The same for huge texts, in a fraction of the memory."""
+    edges = [0]
+    while edges[-1] < len(spaced):
+        edges.append(spaced.find(b" ", edges[-1] + _WINDOW_BYTES) + 1 or len(spaced))
+
+    def within(window: tuple[int, int]) -> CodedLists:
+        start, end = window
+        return _pieces(offsets.clip(start, end) - start, np.frombuffer(spaced, np.uint8)[start:end])
+
+    windows = list(ordered_map(within, itertools.pairwise(edges), threads))
+    merged, names = encode(pa.concat_arrays([window.names for window in windows]))
+    firsts = offsets_of(np.array([len(window.names) for window in windows]))
+    codes = [merged[first:][window.codes] for first, window in zip(firsts, windows, strict=False)]
+    return CodedLists(np.sum([window.offsets for window in windows], axis=0), np.concatenate(codes), names)
 
 
 class Tokenizer:
     """Three steps. `cut` and `finish` may run on any thread; `spell` runs SQL, and so only on the engine's."""
 
     def __init__(self, engine: Engine, settings: TokenSettings) -> None:
-        self.engine, self.settings = engine, settings
+        self.engine, self.settings, self._threads = engine, settings, engine.threads
         if settings.tokenizer == "python":
             raise InputError(
                 "This corpus was split by a Python function, which is not stored. Pass it again as tokenizer=."
@@ -64,14 +95,10 @@ class Tokenizer:
                 raise InputError(f"The tokenizer must take a text and return a list of strings: {error}") from error
             return CodedLists.from_arrow(pa.array(words, _WORD_LISTS))
         offsets, data = text_buffers(texts)
-        spaced = np.frombuffer(data.tobytes().translate(self._translation), np.uint8)
-        is_kept = spaced != ord(" ")
-        is_joined = np.zeros(len(spaced) + 1, bool)  # whether a byte continues the piece before it
-        np.logical_and(is_kept[1:], is_kept[:-1], out=is_joined[1:-1])
-        is_joined[offsets] = False
-        starts, lasts = np.flatnonzero(is_kept > is_joined[:-1]), np.flatnonzero(is_kept > is_joined[1:])
-        pieces = from_buffers(pa.large_string(), offsets_of(lasts - starts + 1), np.compress(is_kept, spaced))
-        return CodedLists(np.searchsorted(starts, offsets), *encode(pieces))
+        spaced = data.tobytes().translate(self._translation)
+        if len(spaced) <= 2 * _WINDOW_BYTES:
+            return _pieces(offsets, np.frombuffer(spaced, np.uint8))
+        return _pieces_by_window(offsets, spaced, self._threads)
 
     def _by_rule(self, pieces: pa.Array, macro: str) -> pa.Array:
         options = f"{literal(self.settings.keep_case)}, {literal(self.settings.keep_contractions)}"

@@ -45,9 +45,12 @@ SELECT down.grp, down.label_id AS x_id, across.label_id AS y_id
 FROM _ml_sides AS down
 INNER JOIN _ml_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp;
 
+-- The grid is held so that all threads can scan it: its few labels would make work for only one.
 CREATE MACRO _ml_every_pair(pairs_tbl, margins_tbl) AS TABLE
+WITH _ml_grid AS MATERIALIZED (FROM _ml_pair_grid(margins_tbl))
+
 SELECT every.grp, every.x_id, every.y_id, coalesce(a, 0) AS a
-FROM _ml_pair_grid(margins_tbl) AS every
+FROM _ml_grid AS every
 LEFT JOIN query_table(pairs_tbl) AS seen
     ON least(every.x_id, every.y_id) = seen.x_id AND greatest(every.x_id, every.y_id) = seen.y_id
     AND every.grp IS NOT DISTINCT FROM seen.grp;

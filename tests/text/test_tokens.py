@@ -116,3 +116,12 @@ def test_a_huge_text_has_the_same_terms_in_sql(db):
     by_sql = db.sql("FROM ml_term_frequencies('t', 'id', 'body', keep_contractions := true) ORDER BY ALL")
     corpus = db.load_corpus([text], tokenizer="words", keep_contractions=True)
     assert len(text.encode()) > 200_000 and corpus.term_frequencies().ordered().rows() == by_sql.rows()
+
+
+def test_huge_texts_among_small_ones_are_counted_whole():
+    texts = ["b a", "one two ção " * 400_000 + "end", "", "x" * 5_000_000, "a"]
+    found = mlsql.load_corpus(texts).term_frequencies().ordered().rows()
+    assert [(row["document"], row["term"][:5], row["tf"]) for row in found] == [
+        (0, "a", 1), (0, "b", 1), (1, "end", 1), (1, "one", 400_000), (1, "two", 400_000), (1, "ção", 400_000),
+        (3, "xxxxx", 1), (4, "a", 1),
+    ]  # fmt: skip
