@@ -90,7 +90,8 @@ def _signature(name: str, member: object) -> str:
     return f"{name}{inspect.Signature(shown)}".replace("Ellipsis", "…")
 
 
-def _python() -> Iterator[str]:
+def python_members() -> dict[str, dict[str, object]]:
+    """The documented functions of the package, and members of each class."""
     functions = {name: getattr(mlsql, name) for name in mlsql.__all__ if name[0].islower()}
     classes = [
         mlsql.Database,
@@ -113,7 +114,11 @@ def _python() -> Iterator[str]:
         owners[kind.__name__] = {
             name: member for name, member in members if name[0] != "_" and name not in inherited and member.__doc__
         }
-    for owner, members in owners.items():
+    return owners
+
+
+def _python() -> Iterator[str]:
+    for owner, members in python_members().items():
         yield f"\n## Python: {owner}\n\n| | |\n|---|---|"
         for name, member in members.items():
             yield f"| `{_signature(name, member)}` | {_cell(member.__doc__)} |"
