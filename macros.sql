@@ -1330,9 +1330,8 @@ _ml_side_totals AS MATERIALIZED (
 ),
 
 _ml_grid_sides AS MATERIALIZED (
-    FROM _ml_side_totals
-    WHERE is_shown AND NOT is_sparse::BOOLEAN
-    QUALIFY count(*) OVER (PARTITION BY grp) <= 1000
+    FROM (SELECT *, count(*) OVER (PARTITION BY grp) AS row_cells FROM _ml_side_totals WHERE is_shown AND NOT is_sparse::BOOLEAN)
+    QUALIFY sum(row_cells) OVER () <= 1000000
 ),
 
 _ml_all_cells AS (
@@ -1470,18 +1469,18 @@ FROM _ml_frequencies AS counted
 LEFT JOIN _ml_label_scumble AS mixed ON counted.label_id = mixed.label_id AND counted.grp IS NOT DISTINCT FROM mixed.grp
 ORDER BY counted.grp, frequency DESC, label;
 
-CREATE OR REPLACE MACRO main._ml_label_difficulty(pairs_tbl, names_tbl, sets_tbl, set_names_tbl) AS TABLE
+CREATE OR REPLACE MACRO main._ml_label_difficulty(pairs_tbl, names_tbl, sets_tbl) AS TABLE
 SELECT rated.grp, label, f1, "precision", recall, support, coalesce(frequency, 0) AS frequency, irlbl, scumble
 FROM _ml_rates_of_pairs(pairs_tbl, names_tbl) AS rated
-LEFT JOIN (SELECT grp AS stats_grp, label AS stats_label, frequency, irlbl, scumble FROM _ml_label_stats(sets_tbl, set_names_tbl))
-    ON label = stats_label AND (_ml_is_whole(stats_grp) OR rated.grp::VARCHAR IS NOT DISTINCT FROM stats_grp::VARCHAR)
+LEFT JOIN (SELECT grp AS stats_grp, label AS stats_label, frequency, irlbl, scumble FROM _ml_label_stats(sets_tbl, names_tbl))
+    ON label = stats_label AND rated.grp IS NOT DISTINCT FROM stats_grp
 ORDER BY rated.grp, f1, label_id;
 
 CREATE OR REPLACE MACRO main.ml_label_difficulty(tbl, actual, predicted, separator := NULL, multilabel := NULL, weight := NULL, "by" := NULL) AS TABLE
 WITH _ml_source AS NOT MATERIALIZED (FROM query(_ml_from_text(tbl)))
 FROM (
 FROM _ml_on_predictions(
-    '_ml_label_difficulty', ['_ml_pairs', '_ml_names', '_ml_truth', '_ml_names'],
+    '_ml_label_difficulty', ['_ml_pairs', '_ml_names', '_ml_truth'],
     '_ml_source', actual, predicted, separator, multilabel, weight, "by"
 )
 );
@@ -2313,8 +2312,10 @@ INNER JOIN (
     GROUP BY grp, set_id
 ) USING (set_id);
 
-CREATE OR REPLACE MACRO main._ml_only_labels(sets_tbl, kept_ids) AS TABLE
-SELECT * REPLACE (list_filter(label_ids, lambda id: list_contains(kept_ids, id)) AS label_ids) FROM query_table(sets_tbl);
+CREATE OR REPLACE MACRO main._ml_is_kept(id, marks) AS CASE WHEN id < strlen(marks) THEN get_bit(marks::BIT, id) = 1 ELSE FALSE END;
+
+CREATE OR REPLACE MACRO main._ml_only_labels(sets_tbl, marks) AS TABLE
+SELECT * REPLACE (list_filter(label_ids, lambda id: _ml_is_kept(id, marks)) AS label_ids) FROM query_table(sets_tbl);
 
 CREATE OR REPLACE MACRO main._ml_built_in_measures(of_kind) AS CASE WHEN of_kind = 'distance' THEN ['hamming', 'manhattan', 'cityblock', 'squared_euclidean', 'euclidean', 'mean_manhattan', 'vari', 'size_difference', 'shape_difference', 'pattern_difference', 'lance_williams', 'bray_curtis', 'hellinger', 'chord', 'yule_q_distance', 'chi_square_p']::VARCHAR[] ELSE ['jaccard', 'tanimoto', 'dice', 'czekanowski', 'nei_li', 'sorensen', 'dice_2', 'jaccard_3w', 'sokal_sneath_1', 'sokal_michener', 'simple_matching', 'sokal_sneath_2', 'gower_legendre', 'rogers_tanimoto', 'faith', 'intersection', 'inner_product', 'russell_rao', 'cosine', 'ochiai', 'otsuka', 'gilbert_wells', 'pmi', 'forbes_1', 'lift', 'mozley', 'fossum', 'sorgenfrei', 'mountford', 'mcconnaughey', 'tarwid', 'kulczynski_2', 'driver_kroeber', 'johnson', 'dennis', 'simpson', 'overlap', 'braun_blanquet', 'fager_mcgowan', 'forbes_2', 'sokal_sneath_4', 'gower', 'pearson_1', 'chi_square', 'pearson_2', 'pearson_3', 'phi', 'pearson_heron_1', 'matthews', 'pearson_heron_2', 'sokal_sneath_3', 'sokal_sneath_5', 'ochiai_2', 'cole', 'stiles', 'yule_q', 'yule_w', 'yule_y', 'kulczynski_1', 'dispersion', 'hamann', 'michael', 'goodman_kruskal', 'anderberg', 'baroni_urbani_buser_1', 'baroni_urbani_buser_2', 'peirce', 'eyraud', 'tarantula', 'ample', 'cohen_kappa', 'scott_pi', 'digby', 'odds_ratio', 'confidence', 'conditional_probability', 'npmi', 'mutual_information']::VARCHAR[] END;
 

@@ -9,7 +9,7 @@ import numpy as np
 from mlsql.arrays import to_numpy
 from mlsql.dataset import By, Dataset
 from mlsql.errors import InputError, listing, one_of
-from mlsql.quoting import Inlined, Sql, call, literal, with_relations
+from mlsql.quoting import Inlined, call, literal, with_relations
 from mlsql.result import Result
 from mlsql.set_matrix import set_matrix
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 class LabelRows(Dataset):
     ROWS, KEY = "_instances", "instance_id"
-    _kept_labels: list[int] | None = None
+    _kept_labels: str | None = None  # as `_ml_is_kept` reads them
 
     def counted_once(self) -> AbstractContextManager[Self]:
         distinct = f"SELECT row_number() OVER () AS set_id, * {call('_ml_distinct_sets', '_ml_sets')}"
@@ -30,7 +30,8 @@ class LabelRows(Dataset):
         frequencies = call("_ml_label_frequencies", "_ml_sets", "_ml_names")
         best = f"SELECT label_id {frequencies} WHERE frequency > 0 ORDER BY frequency DESC, label LIMIT {int(labels)}"
         narrowed = copy.copy(self)
-        narrowed._kept_labels = [label_id for (label_id,) in self._engine.rows(with_relations(self._relations(), best))]
+        ids = [label_id for (label_id,) in self._engine.rows(with_relations(self._relations(), best))]
+        narrowed._kept_labels = "".join(map(str, np.bincount(np.array(ids, int), minlength=1).tolist()))
         return narrowed
 
     def _all_rows(self) -> str:
@@ -50,9 +51,9 @@ class LabelRows(Dataset):
         weight = self._weight_column()
         sets, names = f"FROM {self._table('_labelsets')}", f"FROM {self._table('_labels')}"
         if self._kept_labels is not None:
-            kept = f"{literal(self._kept_labels)}::INTEGER[]"
-            sets = with_relations({"_ml_every_set": sets}, call("_ml_only_labels", "_ml_every_set", Sql(kept)))
-            names = f"SELECT * REPLACE (declared AND list_contains({kept}, label_id) AS declared) {names}"
+            kept = self._kept_labels
+            sets = with_relations({"_ml_every_set": sets}, call("_ml_only_labels", "_ml_every_set", kept))
+            names = f"SELECT * REPLACE (declared AND _ml_is_kept(label_id, {literal(kept)}) AS declared) {names}"
         return {
             "_ml_rows": Inlined(self._rows()),
             "_ml_labelsets": sets,

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mlsql.labels import LabelDataset
 
 _ANY: Any = object()
+_METHODS = ("heydarian", "krstinic")
 
 
 def _class_text(value: Any) -> str | None:
@@ -93,7 +94,7 @@ class Predictions(PredictionRows):
         shown = None if labels is None else list(map(_class_text, labels))
         keys = with_relations(self._relations(), call("_ml_confusion_axis", "_ml_pairs", "_ml_names"))
         keys = keys if shown is None else Sql(f"SELECT unnest({literal(shown)}::VARCHAR[])")
-        rule = f" by {one_of('method', method, ['heydarian', 'krstinic']).title()}'s rule" * self.is_multilabel
+        rule = f" by {one_of('method', method, _METHODS).title()}'s rule" * self.is_multilabel
         caption = f"Rows are actual and columns predicted{rule}. {MEANINGS[normalize][0]}."
         axes = Axes("actual", "predicted", "value", keys, keys)
         cells = partial(
@@ -150,6 +151,9 @@ class Predictions(PredictionRows):
     def errors(self, actual: Any = _ANY, predicted: Any = _ANY, method: str = "heydarian") -> Result:
         """The instances behind a cell of the confusion matrix, or behind all errors. None is the class NULL."""
         is_fixed = [side is not _ANY for side in (actual, predicted)]
+        if not any(is_fixed):
+            one_of("method", method, _METHODS)
+            return self.instances().select(rest="WHERE NOT correct").described(order="instance_id")
         classes = self._known([None if side is _ANY else side for side in (actual, predicted)])
         return self._each_instance("_ml_errors", method, *classes, is_fixed)
 
@@ -215,7 +219,7 @@ class Predictions(PredictionRows):
 
     def label_difficulty(self, by: By = None) -> Result:
         """Each label's F1 beside its frequency, IRLbl and SCUMBLE."""
-        return self._evaluation("_ml_label_difficulty", by, "_ml_pairs", "_ml_names", "_ml_truth", "_ml_names")
+        return self._evaluation("_ml_label_difficulty", by, "_ml_pairs", "_ml_names", "_ml_truth")
 
     def errors_by_label_count(self, by: By = None) -> Result:
         """Error rates by the number of actual labels."""

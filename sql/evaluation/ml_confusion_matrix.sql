@@ -38,9 +38,8 @@ _ml_side_totals AS MATERIALIZED (
 ),
 
 _ml_grid_sides AS MATERIALIZED (
-    FROM _ml_side_totals
-    WHERE is_shown AND NOT is_sparse::BOOLEAN
-    QUALIFY count(*) OVER (PARTITION BY grp) <= 1000
+    FROM (SELECT *, count(*) OVER (PARTITION BY grp) AS row_cells FROM _ml_side_totals WHERE is_shown AND NOT is_sparse::BOOLEAN)
+    QUALIFY sum(row_cells) OVER () <= 1000000
 ),
 
 _ml_all_cells AS (

@@ -121,6 +121,9 @@ FROM _ml_frequencies_of('_ml_occurrences', names_tbl);
 CREATE MACRO _ml_distinct_sets(sets_tbl) AS TABLE
 SELECT grp, label_ids, _ml_total(frequency) AS frequency FROM query_table(sets_tbl) GROUP BY grp, label_ids;
 
+-- `marks` is text with a 0 or 1 for each id from 0. A label that is newer than the marks is not kept.
+CREATE MACRO _ml_is_kept(id, marks) AS CASE WHEN id < strlen(marks) THEN get_bit(marks::BIT, id) = 1 ELSE FALSE END;
+
 -- The sets as they would be if only some labels existed.
-CREATE MACRO _ml_only_labels(sets_tbl, kept_ids) AS TABLE
-SELECT * REPLACE (list_filter(label_ids, lambda id: list_contains(kept_ids, id)) AS label_ids) FROM query_table(sets_tbl);
+CREATE MACRO _ml_only_labels(sets_tbl, marks) AS TABLE
+SELECT * REPLACE (list_filter(label_ids, lambda id: _ml_is_kept(id, marks)) AS label_ids) FROM query_table(sets_tbl);

@@ -242,3 +242,10 @@ def test_a_list_column_beside_text_is_multilabel_in_sql_too(db):
     assert_same_rows(
         db.sql("FROM ml_class_metrics('t', 'actual', 'predicted')"), db.load_predictions("t").class_metrics()
     )
+
+
+def test_groups_share_the_million_cells_that_zeros_may_fill():
+    frame = pd.DataFrame({"actual": np.arange(3000) % 600, "predicted": 0, "model": np.arange(3000) // 600})
+    run = mlsql.load_predictions(frame)
+    assert run.confusion_matrix().count() == 600**2
+    assert run.confusion_matrix(by="model").count() == 3000
