@@ -2888,6 +2888,8 @@ CREATE OR REPLACE MACRO main._ml_corpus_summary(documents_tbl, terms_tbl, totals
 SELECT (SELECT count(*) FROM query_table(documents_tbl)) AS documents, count(*) AS terms, _ml_total(total) AS tokens
 FROM query_table(totals_tbl);
 
+CREATE OR REPLACE MACRO main._ml_passages(txt) AS CASE WHEN strlen(txt) > 200000 THEN regexp_extract_all(txt, '(?s).{1,500}[^\s,.;|。]*') ELSE [txt] END;
+
 CREATE OR REPLACE MACRO main._ml_unspaced() AS '[\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]';
 
 CREATE OR REPLACE MACRO main._ml_fold_rare(txt) AS CASE
@@ -2930,8 +2932,6 @@ Nothing is dropped. Chinese, Japanese, Thai and other scripts with no spaces giv
 
   SELECT ml_tokens(''It''''s 1 AÇÃO'', keep_contractions := true);';
 
-CREATE OR REPLACE MACRO main._ml_passages(txt) AS CASE WHEN strlen(txt) > 200000 THEN regexp_extract_all(txt, '(?s).{1,500}[^\s,.;|。]*') ELSE [txt] END;
-
 CREATE OR REPLACE MACRO main._ml_term_totals(counts_tbl) AS TABLE
 SELECT term_id, count(*) AS df, _ml_total(tf // 1::BIGINT) AS total FROM query_table(counts_tbl) GROUP BY term_id;
 
@@ -2941,16 +2941,17 @@ WITH _ml_texts AS NOT MATERIALIZED (
     FROM _ml_select(tbl, _ml_column(id_column) || ' AS document_id, ' || _ml_column(text_column) || '::VARCHAR AS txt')
 ),
 
+_ml_parts AS MATERIALIZED (
+    SELECT document_id, unnest(passages) AS passage FROM (SELECT document_id, _ml_passages(txt) AS passages FROM _ml_texts)
+),
+
 _ml_counts AS MATERIALIZED (
     SELECT document_id, term_id, count(*) AS tf
-    FROM (
-        SELECT document_id, unnest(ml_tokens(passage, keep_case, keep_contractions)) AS term_id
-        FROM (SELECT document_id, unnest(_ml_passages(txt)) AS passage FROM _ml_texts)
-    )
+    FROM (SELECT document_id, unnest(ml_tokens(passage, keep_case, keep_contractions)) AS term_id FROM _ml_parts)
     GROUP BY document_id, term_id
 ),
 
-_ml_documents AS MATERIALIZED (SELECT DISTINCT document_id, document_id AS document FROM _ml_texts),
+_ml_documents AS MATERIALIZED (SELECT DISTINCT document_id, document_id AS document FROM _ml_parts),
 
 _ml_terms AS (SELECT DISTINCT term_id, term_id AS term FROM _ml_counts),
 
@@ -3055,7 +3056,10 @@ _ml_uses AS MATERIALIZED (
     SELECT label, term, _ml_total(amount) AS a
     FROM (
         SELECT unnest(list_append(labels, NULL)) AS label, term, amount
-        FROM (SELECT labels, unnest(list_append(list_distinct(ml_tokens(txt)), NULL)) AS term, amount FROM _ml_labelled)
+        FROM (
+            SELECT labels, unnest(terms) AS term, amount
+            FROM (SELECT labels, list_append(list_distinct(ml_tokens(txt)), NULL) AS terms, amount FROM _ml_labelled)
+        )
     )
     GROUP BY label, term
 ),

@@ -19,7 +19,7 @@ def _measure(key: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
 
 
 _FUNCTIONS: dict[str, tuple[Callable[..., Any], list[str], str]] = {
-    "_ml_udf_matrix": (_matrix, _MATRIX_ARGUMENTS, "STRUCT(i INTEGER, j INTEGER, value DOUBLE, n INTEGER)[][]"),
+    "_ml_udf_matrix": (_matrix, _MATRIX_ARGUMENTS, "STRUCT(i INTEGER, j INTEGER, value DOUBLE, n INTEGER)[]"),
     "_ml_udf_measure": (_measure, ["BIGINT", *["DOUBLE"] * 4], "DOUBLE"),
 }
 

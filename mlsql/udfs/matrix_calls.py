@@ -10,8 +10,6 @@ from scipy.sparse import coo_matrix
 from mlsql.arrays import to_numpy
 from mlsql.errors import InputError, LimitError
 
-_RUN_ROWS = 8192  # unnesting one list takes time that grows with the square of its length
-
 
 class Rows(NamedTuple):
     i: np.ndarray
@@ -69,6 +67,4 @@ def answer(*arguments: pa.ChunkedArray) -> pa.Array:
     zeros = np.zeros(len(found.i), np.int32)
     i, j, n = (zeros if part is None else part.astype(np.int32, copy=False) for part in (found.i, found.j, found.n))
     value = pa.array(zeros.astype(float) if found.value is None else found.value, from_pandas=True)
-    packed = pa.StructArray.from_arrays([i, j, value, n], list(Rows._fields))
-    runs = pa.ListArray.from_arrays([*range(0, len(i), _RUN_ROWS), len(i)], packed)
-    return pa.ListArray.from_arrays([0, len(runs)], runs)
+    return pa.ListArray.from_arrays([0, len(i)], pa.StructArray.from_arrays([i, j, value, n], list(Rows._fields)))

@@ -44,7 +44,7 @@ def normalize(cells: coo_matrix, method: str, axis: object) -> tuple[np.ndarray,
     """Rows, columns and values. A value is NaN where its divisor is 0."""
     method = one_of("method", str(method).lower().replace("-", "").replace("_", ""), METHODS)
     axis = _AXES[one_of("axis", "all" if axis is None else str(axis), _AXES)]
-    cells.sum_duplicates()
+    cells = cells.tocsr().tocoo()  # adds up repeated cells, much faster than sum_duplicates
     (height, width), rows, columns, values = cells.shape, cells.row, cells.col, cells.data
 
     def owners() -> np.ndarray:

@@ -15,7 +15,10 @@ _ml_uses AS MATERIALIZED (
     FROM (
         -- The NULL label counts a term over all instances, and the NULL term a label.
         SELECT unnest(list_append(labels, NULL)) AS label, term, amount
-        FROM (SELECT labels, unnest(list_append(list_distinct(ml_tokens(txt)), NULL)) AS term, amount FROM _ml_labelled)
+        FROM (
+            SELECT labels, unnest(terms) AS term, amount
+            FROM (SELECT labels, list_append(list_distinct(ml_tokens(txt)), NULL) AS terms, amount FROM _ml_labelled)
+        )
     )
     GROUP BY label, term
 ),

@@ -3,7 +3,7 @@
 --   terms     (term_id, term)
 --   counts    (document_id, term_id, tf)
 
--- A long text in parts that end between words. Unnesting one list takes time that grows with the square of its length.
+-- A long text in parts that end between words. Threads can share those, and need not hold all its tokens at once.
 CREATE MACRO _ml_passages(txt) AS
 CASE WHEN strlen(txt) > 200000 THEN regexp_extract_all(txt, '(?s).{1,500}[^\s,.;|。]*') ELSE [txt] END;
 
@@ -16,16 +16,19 @@ WITH _ml_texts AS NOT MATERIALIZED (
     FROM _ml_select(tbl, _ml_column(id_column) || ' AS document_id, ' || _ml_column(text_column) || '::VARCHAR AS txt')
 ),
 
+-- Held, so that all threads share the work: one alone would scan a table of under 120,000 texts.
+-- The list has a SELECT of its own, since unnest copies any text in its input row for every 2,048 rows that it gives.
+_ml_parts AS MATERIALIZED (
+    SELECT document_id, unnest(passages) AS passage FROM (SELECT document_id, _ml_passages(txt) AS passages FROM _ml_texts)
+),
+
 _ml_counts AS MATERIALIZED (
     SELECT document_id, term_id, count(*) AS tf
-    FROM (
-        SELECT document_id, unnest(ml_tokens(passage, keep_case, keep_contractions)) AS term_id
-        FROM (SELECT document_id, unnest(_ml_passages(txt)) AS passage FROM _ml_texts)
-    )
+    FROM (SELECT document_id, unnest(ml_tokens(passage, keep_case, keep_contractions)) AS term_id FROM _ml_parts)
     GROUP BY document_id, term_id
 ),
 
-_ml_documents AS MATERIALIZED (SELECT DISTINCT document_id, document_id AS document FROM _ml_texts),
+_ml_documents AS MATERIALIZED (SELECT DISTINCT document_id, document_id AS document FROM _ml_parts),
 
 _ml_terms AS (SELECT DISTINCT term_id, term_id AS term FROM _ml_counts),
 
