@@ -133,7 +133,7 @@ class Comparison:
         """One self-contained page on the differences, written to `path` if that is given."""
         from mlsql.report.page import Report, comparison_section
 
-        return Report(self.title, [comparison_section(self.counted_once())], path)
+        return Report(self.title, [comparison_section(self)], path)
 
     @property
     def title(self) -> str:

@@ -93,10 +93,13 @@ class Dataset:
     def refused_views(self) -> list[str]:
         return [name for name in self.VIEWS if self.is_merged and name in self.NEED_ROWS]
 
+    def view_method(self, name: str) -> Callable[..., Result]:
+        name = one_of("view", name, [*self.view_names(), *self.refused_views()])
+        return getattr(self, f"_{name}_view", None) or getattr(self, name)
+
     def view(self, name: str, by: By = None) -> Result:
         """The rows of one of the dataset's SQL views."""
-        name = one_of("view", name, [*self.view_names(), *self.refused_views()])
-        method: Callable[..., Result] = getattr(self, f"_{name}_view", None) or getattr(self, name)
+        method = self.view_method(name)
         if by and "by" not in inspect.signature(method).parameters:
             raise InputError(f"The view {name} cannot be split with --by.")
         return method(by=by) if by else method()

@@ -10,9 +10,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from mlsql import connect
 from mlsql.arrays import is_list, is_text
 from mlsql.catalog import Entry
+from mlsql.database import connect
 from mlsql.dataset import Dataset
 from mlsql.engine import Engine
 from mlsql.errors import Error, InputError

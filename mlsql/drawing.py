@@ -10,6 +10,7 @@ from altair.utils.schemapi import debug_mode
 from mlsql.charts import dendrogram, evaluation, labels, pairs, terms
 from mlsql.charts.style import cut_note
 from mlsql.errors import InputError, one_of
+from mlsql.pair_square import PairSquare
 from mlsql.quoting import identifier, literal
 from mlsql.udfs import linkage
 
@@ -37,7 +38,9 @@ def _top_labels(result: "Result", top: int) -> tuple[list[str], str]:
 
 def _among(result: "Result", names: list[Any]) -> Any:
     inside = f"IN (SELECT unnest({literal(list(map(str, names)))}::VARCHAR[]))"
-    return result.select(rest=f"WHERE x::VARCHAR {inside} AND y::VARCHAR {inside}").dense(names, names).astype(float)
+    if not isinstance(result, PairSquare):
+        result = result.select(rest=f"WHERE x::VARCHAR {inside} AND y::VARCHAR {inside}")
+    return result.dense(names, names).astype(float)
 
 
 def _heat_map(result: "Result", top: int) -> Any:

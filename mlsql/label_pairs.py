@@ -62,7 +62,7 @@ class LabelPairs(LabelRows):
         axes = Axes("x", "y", value, self._label_order(), self._label_order(), absent=np.nan)
         return self._pair_statistic(macro, by, chosen.name, top_k, least, order=order, axes=axes, **form)
 
-    def _as_square(self, pairs: Result, formulas: dict[str, str], diagonal: float | None = None) -> Result:
+    def _as_square(self, pairs: Result, formulas: dict[str, str], diagonal: float | None = None) -> PairSquare:
         return PairSquare(
             **vars(pairs),
             tables=self._pair_statistic("_ml_distinct_tables", None),
@@ -129,7 +129,7 @@ class LabelPairs(LabelRows):
             return value if measure.kind == "distance" else f"abs({measure.maximum} - {value})"
         raise InputError(f"{name} makes no distance: {reason}. Try jaccard, cosine, phi or hamming.")
 
-    def distances(self, distance: str = "jaccard") -> Result:
+    def distances(self, distance: str = "jaccard") -> PairSquare:
         """A measure as a distance between every two labels."""
         columns = f"x, y, CASE WHEN x = y THEN 0 ELSE {self.as_distance(distance)} END AS value"
         measure = _MATRIX_NAMES.get(distance, distance)
@@ -153,7 +153,7 @@ class LabelPairs(LabelRows):
         occurs = dict(self._engine.rows(f"SELECT label, frequency > 0 FROM ({frequencies}) ORDER BY label"))
         if unused := [label for label, is_used in occurs.items() if not is_used]:
             note(f"Labels that never occur are left out of the tree: {listing(unused)}.")
-        require_few_items(len(occurs))
         items = [label for label, is_used in occurs.items() if is_used]
-        square = self.distances(distance).dense(items, items)
+        require_few_items(len(items))
+        square = self.distances(distance).filled(items, items)
         return Tree(self._engine, items, squareform(square, checks=False), distance, linkage)

@@ -20,9 +20,9 @@ class PairSquare(Result):
     formulas: dict[str, str]  # the SQL over `tables` for each column that can be filled so
     diagonal: float | None = None
 
-    def _filled(self, formula: str, rows: list[Any], columns: list[Any]) -> np.ndarray:
-        wide.require_room(rows, columns)
-        ids = dict(self.engine.rows(self.label_ids))
+    def filled(self, rows: list[Any], columns: list[Any], value: str | None = None) -> np.ndarray:
+        """The chosen labels' values, however many they are."""
+        ids, formula = dict(self.engine.rows(self.label_ids)), self.formulas[value or str(self._axes().value)]
         found = self.tables.select(f"x_id, y_id, a, b, c, {formula}").arrow()
         x, y, a, b, c, values = map(to_numpy, found.columns)
         frequencies, is_met = np.zeros(len(ids) + 1, a.dtype), a > 0
@@ -50,11 +50,12 @@ class PairSquare(Result):
         known = set(self._labels())
         if not all(labels and len(known.intersection(labels)) == len(labels) for labels in (rows, columns)):
             return super().dense(rows, columns)
-        return self._filled(self.formulas[str(self._axes().value)], rows, columns)
+        wide.require_room(rows, columns)
+        return self.filled(rows, columns)
 
     def matrix(self, value: str | None = None) -> "pd.DataFrame":
         axes, labels = self._axes(), self._labels()
-        formula = self.formulas.get(value or str(axes.value))
-        if formula is None or not labels:
+        if not labels or (value or axes.value) not in self.formulas:
             return super().matrix(value)
-        return wide.labelled(self._filled(formula, labels, labels), axes, labels, labels)
+        wide.require_room(labels, labels)
+        return wide.labelled(self.filled(labels, labels, value), axes, labels, labels)

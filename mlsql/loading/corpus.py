@@ -14,7 +14,6 @@ from mlsql.arrays import CodedLists, encode, first_true, runs_costing, to_numpy,
 from mlsql.catalog import Entry
 from mlsql.engine import Engine
 from mlsql.errors import InputError, listing
-from mlsql.loading.labels import numbered_batches
 from mlsql.loading.metadata import Metadata
 from mlsql.loading.options import SourceOptions, read_names
 from mlsql.loading.term_counts import CountStore
@@ -152,7 +151,7 @@ class _CorpusLoad:
 
     def _texts(self, table: Table, text: str, key: str | None) -> Iterator[pa.Array]:
         """Stores each batch's documents, and passes on their texts."""
-        for row, batch in numbered_batches(table, []):
+        for row, batch in table.numbered_batches([]):
             if pa.types.is_nested(batch[text].type):
                 raise InputError(f'{table.name}: column "{text}" holds {batch[text].type}, not text.')
             self._add_documents(

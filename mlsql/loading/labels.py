@@ -1,8 +1,7 @@
 """Loads a label dataset into `_labels`, `_labelsets` and `_instances`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
@@ -11,9 +10,9 @@ from mlsql.catalog import Entry
 from mlsql.engine import Engine
 from mlsql.errors import InputError
 from mlsql.loading.labelsets import LabelsetStore, Reduced, reduce_cells
-from mlsql.loading.options import LabelCellOptions, as_spec
+from mlsql.loading.options import LabelOptions
 from mlsql.loading.writer import TableWriter, id_values, other_columns, weight_values
-from mlsql.messages import note, progress
+from mlsql.messages import note
 from mlsql.parallel import ordered_map
 from mlsql.readers.documents import prose_columns
 from mlsql.readers.label_columns import USUAL_NAMES, LabelColumns, chosen_labels, infer_labels
@@ -23,35 +22,13 @@ from mlsql.readers.table import SPARSE_FEATURES, Table
 _RESERVED = ("instance_id", "labels", "_set_id", "_weight")
 
 
-@dataclass
-class LabelOptions(LabelCellOptions):
-    labels: str | Sequence[str] | None = None
-    text_column: str | None = None
-    long: bool = False
-    xml: str | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.labels = as_spec(self.labels)
-
-
-def numbered_batches(table: Table, encoded: Sequence[str]) -> Iterator[tuple[int, pa.Table]]:
-    """Each batch with the number of its first row, showing progress on the way."""
-    row = 0
-    with progress(table.name) as advance:
-        for batch in table.read(encoded):
-            yield row, batch
-            row += len(batch)
-            advance(len(batch))
-
-
 class _LabelLoad:
     def __init__(self, engine: Engine, entry: Entry, given: Mapping[str, Any]) -> None:
         self.engine, self.entry = engine, entry
         self.options = options = LabelOptions.merged(entry.settings.get("options", {}), given)
         self.is_told_labels = given.get("labels") is not None
         self.instances = TableWriter(engine, entry, "_instances")
-        require_same_keys(entry, options)
+        options.require_same_keys(entry)
         self.next_number = 0 if options.id else self.instances.next_number("instance_id")
         self.store = LabelsetStore(engine, entry, options.separator, options.ignore_case, options.label_names)
         self.inferences: dict[str, str] = {}
@@ -102,7 +79,7 @@ class _LabelLoad:
                 rest["_weight"] = weight_values(table, batch, weight, row)
             return reduce_cells(cells), declared, rest | other_columns(table, batch, used, _RESERVED)
 
-        batches = numbered_batches(table, [] if columns.is_one_hot else columns.names)
+        batches = table.numbered_batches([] if columns.is_one_hot else columns.names)
         for reduced, declared, rest in ordered_map(prepare, batches, self.engine.threads):
             self.store.declare(declared)
             self.instances.write(pa.table({"_set_id": self.store.add(reduced), **rest}))
@@ -130,15 +107,6 @@ class _LabelLoad:
         for inference, name in self.inferences.items():
             note(f"{name}: {inference}{self.store.splitting}.")
         self.entry.settings["options"] = self.options.to_store()
-
-
-def require_same_keys(entry: Entry, options: LabelCellOptions) -> None:
-    """Rows cannot be appended with ids or weights to rows that have none."""
-    for option in ("id", "weight"):
-        if "options" in entry.settings and getattr(options, option) and option not in entry.settings["options"]:
-            raise InputError(
-                f'Dataset "{entry.name}" was loaded with no --{option}, so what is appended can have none.'
-            )
 
 
 def load_labels(engine: Engine, entry: Entry, source: Any, given: Mapping[str, Any]) -> None:

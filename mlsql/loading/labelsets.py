@@ -48,7 +48,6 @@ class LabelsetStore:
         self.engine, self.separator, self.ignore_case, self.label_names = engine, separator, ignore_case, label_names
         self._labels = TableWriter(engine, entry, "_labels")
         self._sets = TableWriter(engine, entry, "_labelsets")
-        self.sets_table = self._sets.target
         self._next_id = self._sets.next_number("set_id")
         self._lists = Spool()
         self._spellings: list[pa.Array] = []

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
+from mlsql.catalog import Entry
 from mlsql.errors import InputError, one_of
 from mlsql.readers.files import File, matching_paths, read_text
 from mlsql.readers.table import ReadOptions, folded
@@ -68,6 +69,51 @@ class LabelCellOptions(SourceOptions):
             self.label_names = read_names(self.label_names)
             if len(set(self.label_names)) < len(self.label_names):
                 raise InputError("--label-names holds a name twice.")
+
+    def require_same_keys(self, entry: Entry) -> None:
+        """Rows cannot be appended with ids or weights to rows that have none."""
+        for option in ("id", "weight"):
+            if "options" in entry.settings and getattr(self, option) and option not in entry.settings["options"]:
+                raise InputError(
+                    f'Dataset "{entry.name}" was loaded with no --{option}, so what is appended can have none.'
+                )
+
+
+@dataclass
+class LabelOptions(LabelCellOptions):
+    labels: str | Sequence[str] | None = None
+    text_column: str | None = None
+    long: bool = False
+    xml: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.labels = as_spec(self.labels)
+
+
+def is_source(value: Any) -> bool:
+    """Whether an option holds data, or a file of it, and not the names of columns."""
+    if isinstance(value, str):
+        return os.path.isfile(value) and "." in value
+    is_names = isinstance(value, list | tuple) or type(value).__name__ == "Index"
+    return value is not None and not (is_names and all(isinstance(name, str) for name in value))
+
+
+@dataclass
+class PredictionOptions(LabelCellOptions):
+    actual: Any = None
+    predicted: Any = None
+    predictions: Any = None
+    scores: Any = None
+    multilabel: bool | None = None
+    positive: Any = None
+    threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if is_source(self.predicted):
+            self.predictions, self.predicted = self.predicted, None
+        self.actual, self.predicted = as_spec(self.actual), as_spec(self.predicted)
 
 
 def read_names(names: Any) -> list[str]:

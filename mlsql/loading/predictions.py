@@ -1,8 +1,7 @@
 """Loads predictions into `_labels`, `_labelsets`, `_instances` and `_score_keys`."""
 
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,13 @@ import pyarrow as pa
 from mlsql.arrays import CodedLists
 from mlsql.catalog import Entry
 from mlsql.engine import Engine
-from mlsql.errors import InputError, counted, listing
+from mlsql.errors import InputError, listing
 from mlsql.loading.beside import Side, lined_up
 from mlsql.loading.classes import ClassStore
-from mlsql.loading.labels import numbered_batches, require_same_keys
 from mlsql.loading.labelsets import Reduced, reduce_cells
 from mlsql.loading.lone_score import positive_class
-from mlsql.loading.options import LabelCellOptions, as_spec
+from mlsql.loading.options import PredictionOptions, as_spec, is_source
+from mlsql.loading.single_classes import check_single_classes
 from mlsql.loading.writer import TableWriter, id_values, other_columns, weight_values
 from mlsql.messages import note
 from mlsql.parallel import ordered_map
@@ -47,36 +46,11 @@ _RESERVED = (
 )
 
 
-def _is_source(value: Any) -> bool:
-    """Whether an option holds data, or a file of it, and not the names of columns."""
-    if isinstance(value, str):
-        return os.path.isfile(value) and "." in value
-    is_names = isinstance(value, list | tuple) or type(value).__name__ == "Index"
-    return value is not None and not (is_names and all(isinstance(name, str) for name in value))
-
-
-@dataclass
-class PredictionOptions(LabelCellOptions):
-    actual: Any = None
-    predicted: Any = None
-    predictions: Any = None
-    scores: Any = None
-    multilabel: bool | None = None
-    positive: Any = None
-    threshold: float | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if _is_source(self.predicted):
-            self.predictions, self.predicted = self.predicted, None
-        self.actual, self.predicted = as_spec(self.actual), as_spec(self.predicted)
-
-
 class _PredictionLoad:
     def __init__(self, engine: Engine, entry: Entry, given: Mapping[str, Any]) -> None:
         self.engine, self.entry, self.settings = engine, entry, entry.settings
         self.options = options = PredictionOptions.merged(self.settings.get("options", {}), given)
-        require_same_keys(entry, options)
+        options.require_same_keys(entry)
         self.instances, self.keys = (TableWriter(engine, entry, name) for name in ("_instances", "_score_keys"))
         self.next_number = 0 if options.id else self.instances.next_number("instance_id")
         self.first_key = max(1, self.keys.next_number("score_key"))
@@ -110,7 +84,7 @@ class _PredictionLoad:
     def add(self, table: Table) -> None:
         options = self.options
         guesses = Side(table) if options.predictions is None else self._beside(table, options.predictions)
-        scored = self._beside(table, options.scores) if _is_source(options.scores) else Side(table)
+        scored = self._beside(table, options.scores) if is_source(options.scores) else Side(table)
         key, weight = (
             name and table.column(name, option) for name, option in ((options.id, "id"), (options.weight, "weight"))
         )
@@ -167,7 +141,7 @@ class _PredictionLoad:
         encoded = [
             name for columns in (actual, predicted) if columns and not columns.is_one_hot for name in columns.names
         ]
-        for sets, listed, rest in ordered_map(prepare, numbered_batches(table, encoded), self.engine.threads):
+        for sets, listed, rest in ordered_map(prepare, table.numbered_batches(encoded), self.engine.threads):
             ids = {name: self.store.add_classes(reduced, name == "_set_id") for name, (reduced, _) in sets.items()}
             for _, declared in sets.values():
                 self.store.declare(declared)
@@ -221,30 +195,6 @@ class _PredictionLoad:
             for name, values in (("_score_keys", keys[labels.codes]), ("_scores", scores))
         }
 
-    def _rows_where(self, column: str, size: str) -> list[tuple[int, Any]]:
-        """How many rows have a labelset of some size in a column, and the first of them."""
-        sets = f"SELECT set_id FROM {self.store.sets_table} WHERE len(label_ids) {size}"
-        if not self.engine.value(f"SELECT count(*) FROM ({sets})"):
-            return []
-        return self.engine.rows(
-            f"SELECT count(*), min(instance_id) FROM {self.instances.target} WHERE {column} IN ({sets}) "
-            "HAVING count(*) > 0"
-        )
-
-    def _check_single_classes(self) -> None:
-        columns = ["_set_id", *["_predicted"] * self.settings["form"]["predicted"]]
-        for _, instance in (found for column in columns for found in self._rows_where(column, "> 1")):
-            raise InputError(
-                f"Instance {instance} has several classes, but these predictions are single-label. See --multilabel."
-            )
-        for rows, instance in self._rows_where("_set_id", "= 0"):
-            raise InputError(
-                f"No actual class for {counted(rows, 'row')}, the first being instance {instance}. Leave them out, "
-                "or pass --multilabel."
-            )
-        for rows, _ in self._rows_where("_predicted", "= 0") if len(columns) > 1 else ():
-            note(f"No prediction for {counted(rows, 'row')}: each counts as an error, under NULL.")
-
     def finish(self) -> None:
         options, settings, store = self.options, self.settings, self.store
         self.instances.finish()
@@ -261,7 +211,7 @@ class _PredictionLoad:
                 raise InputError(
                     f'Dataset "{self.entry.name}" is single-label, so lists of labels cannot be appended to it.'
                 )
-            self._check_single_classes()
+            check_single_classes(self.engine, self.entry.schema, settings["form"]["predicted"])
         labels = store.score_labels
         if settings["form"]["scores"] == "lone":
             told = options.positive if options.positive is not None else settings.get("positive")
@@ -281,7 +231,7 @@ class _PredictionLoad:
         for inference, name in self.inferences.items():
             note(f"{name}: {inference}{store.splitting}.")
         settings["options"] = options.to_store() | (
-            {"scores": as_spec(options.scores)} if options.scores is not None and not _is_source(options.scores) else {}
+            {"scores": as_spec(options.scores)} if options.scores is not None and not is_source(options.scores) else {}
         )
 
 
@@ -289,7 +239,7 @@ def load_predictions(engine: Engine, entry: Entry, source: Any, given: Mapping[s
     load = _PredictionLoad(engine, entry, given)
     tables = open_tables(source, load.reading, engine)
     for place, table in enumerate(tables):
-        if place and (load.options.predictions is not None or _is_source(load.options.scores)):
+        if place and (load.options.predictions is not None or is_source(load.options.scores)):
             raise InputError("With predictions or scores in a file of their own, the truth must be one file too.")
         load.add(table)
     load.finish()

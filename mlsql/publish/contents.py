@@ -40,7 +40,7 @@ def _views(dataset: Any, selection: Selection) -> Iterator[tuple[str, str, Resul
     for view in dataset.view_names():
         if view in selection.skip:
             continue
-        method, top_k = getattr(dataset, f"_{view}_view", None) or getattr(dataset, view), None
+        method, top_k = dataset.view_method(view), None
         if "top_k" in inspect.signature(method).parameters and hasattr(dataset, "label_names"):
             is_large = len(dataset.label_names()) > MOST_PAIRED_LABELS
             top_k = DEFAULT_TOP_K if selection.top_k is None and is_large else selection.top_k

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from mlsql.errors import InputError, suggestion
+from mlsql.messages import progress
 
 BATCH_ROWS = 1 << 20
 BATCH_CELLS = 1 << 26
@@ -65,6 +66,15 @@ class Table:
     def head(self) -> pa.Table:
         """Enough rows to infer from."""
         return self.sample.slice(0, min(20_000, max(500, 1_000_000 // max(1, self.sample.num_columns))))
+
+    def numbered_batches(self, encoded: Sequence[str]) -> Iterator[tuple[int, pa.Table]]:
+        """Each batch with the number of its first row, showing progress on the way."""
+        row = 0
+        with progress(self.name) as advance:
+            for batch in self.read(encoded):
+                yield row, batch
+                row += len(batch)
+                advance(len(batch))
 
     def error(self, row: int, problem: str) -> InputError:
         return InputError(f"{self.name}, {self.locate(row)}: {problem}")

@@ -87,7 +87,7 @@ def dataset_section(dataset: Any) -> Section:
 
 
 def comparison_section(comparison: Any) -> Section:
-    shifts = comparison.label_shifts()
+    shifts, comparison = comparison.label_shifts(), comparison.counted_once()
     tables = {
         "Summaries": comparison.summaries(),
         "Only in one": comparison.only_in_one(),
