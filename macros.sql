@@ -570,7 +570,7 @@ CREATE OR REPLACE MACRO main._ml_is_multilabel(names_tbl) AS (SELECT coalesce(bo
 CREATE OR REPLACE MACRO main._ml_filled_mean(total, defined, everything, undefined_as) AS coalesce(_ml_div(total + (everything - defined) * try_cast(undefined_as AS DOUBLE), everything), _ml_div(total, defined));
 
 CREATE OR REPLACE MACRO main._ml_wilson_end(hits, misses, side, z := 1.959963984540054::DOUBLE) AS CASE
-    WHEN hits + misses = 0 THEN NULL
+    WHEN coalesce(hits + misses, 0) = 0 THEN NULL
     WHEN side < 0 AND hits = 0 THEN 0
     WHEN side > 0 AND misses = 0 THEN 1
     ELSE (hits + z * z / 2 + side * z * sqrt(hits::DOUBLE * misses / (hits + misses) + z * z / 4)) / (hits + misses + z * z)

@@ -190,8 +190,11 @@ class _Reader:
 
 
 def read_delimited(text: TextFile, options: ReadOptions) -> Table:
-    if b"\0" in text.head[:4096]:
-        raise InputError(f"{text.name} is not a text file, or not in a format that mlsql reads.")
+    if (place := text.head.find(b"\0", 0, 4096)) >= 0:
+        line = 1 + text.head.count(b"\n", 0, place)
+        raise InputError(
+            f"{text.name}, line {line}: a NUL byte, so it is not a text file, or not in a format that mlsql reads."
+        )
     reader = _Reader(text, options)
     if text.size <= _IN_MEMORY_BYTES:
         [rows] = reader.batches()

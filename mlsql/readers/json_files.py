@@ -51,10 +51,10 @@ def _document(name: str, document: Any) -> pa.Table:
 
 
 def _is_json_lines(text: TextFile) -> bool:
-    if text.file.suffix in (".jsonl", ".ndjson"):
-        return True
     first, _, rest = text.head.lstrip().partition(b"\n")
     first = first.rstrip()
+    if text.file.suffix in (".jsonl", ".ndjson"):
+        return first != b"["  # an array under the wrong suffix
     return bool(rest.strip()) and first[:1] + first[-1:] in (b"{}", b"[]")
 
 

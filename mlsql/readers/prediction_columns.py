@@ -26,7 +26,7 @@ _SCORE_NAMES = "score scores y_score prob probs proba probability probabilities"
 _FAMILIES = {
     "actual": r"(actual|true|y_true)[_.]",
     "predicted": r"(predicted|pred|y_pred)[_.]",
-    "scores": r"(p|prob|proba|probability|score)[_.]",
+    "scores": r"((p|prob|proba|probability)[_. ]|score[_.])",
 }
 _LOOSE_ENTRY = re.compile(r"\s*([^|;,]+?)\s*[:=]\s*([-+.\deE]+)\s*(?:[|;,]|\s|$)")
 

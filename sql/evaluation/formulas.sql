@@ -13,7 +13,7 @@ CREATE MACRO _ml_rest(total, part) AS CASE WHEN total - part > 1e-12 * total THE
 
 -- An end of the 95% Wilson interval: side is -1 or 1.
 CREATE MACRO _ml_wilson_end(hits, misses, side, z := 1.959963984540054::DOUBLE) AS CASE
-    WHEN hits + misses = 0 THEN NULL
+    WHEN coalesce(hits + misses, 0) = 0 THEN NULL
     WHEN side < 0 AND hits = 0 THEN 0
     WHEN side > 0 AND misses = 0 THEN 1
     ELSE (hits + z * z / 2 + side * z * sqrt(hits::DOUBLE * misses / (hits + misses) + z * z / 4)) / (hits + misses + z * z)

@@ -249,3 +249,12 @@ def test_groups_share_the_million_cells_that_zeros_may_fill():
     run = mlsql.load_predictions(frame)
     assert run.confusion_matrix().count() == 600**2
     assert run.confusion_matrix(by="model").count() == 3000
+
+
+def test_no_rows_have_no_interval(iris):
+    assert_has(one(iris.filter("false").summary()), {"instances": 0, "accuracy_low": None, "accuracy_high": None})
+
+
+def test_score_headers_in_words(write):
+    run = mlsql.load_predictions(write("run.csv", "Actual,Predicted,P Cat,P Dog\ncat,cat,0.9,0.1\ndog,cat,0.6,0.4\n"))
+    assert one(run.summary())["roc_auc"] == 1

@@ -158,3 +158,8 @@ def test_other_columns_are_typed_without_loss(write):
     assert mlsql.load_labels(path, "tags").columns() == {
         "n": "BIGINT", "x": "DOUBLE", "zip": "VARCHAR", "day": "DATE", "seen": "BOOLEAN", "source_Labels": "VARCHAR",
     }  # fmt: skip
+
+
+def test_a_json_array_named_jsonl(write):
+    path = write("tags.jsonl", '[\n {"tags": ["a", "b"]},\n {"tags": []}\n]\n')
+    assert label_lists(mlsql.load_labels(path)) == [["a", "b"], []]
