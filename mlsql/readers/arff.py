@@ -45,18 +45,19 @@ class _Arff:
             if re.search(rb"(?im)^[ \t]*@data", block):
                 return
 
-    def _read_header(self) -> tuple[str, int]:
-        relation, seen = "", set()
+    def _read_header(self) -> tuple[tuple[int, str], int]:
+        """The @relation line with its number, and the number of the @data line."""
+        relation, seen = (0, ""), set()
         if self.text.size > len("@attribute") * limits.ATTRIBUTES:
             self._refuse_too_many_attributes()
         for numbers, lines in self.text.lines():
             for number, cell in zip(numbers, lines, strict=True):
                 line = cell.as_py()
                 keyword = line[:9].lower()
-                if keyword.startswith("@data") and self.attributes:
+                if re.match(r"@data\b", keyword) and self.attributes:
                     return relation, number
                 if keyword == "@relation":
-                    relation = line
+                    relation = number, line
                 elif line[0] != "%":
                     self.attributes.append(attribute := parse_attribute(self.text.name, number, line))
                     if attribute.name in seen:
@@ -106,7 +107,7 @@ class _Arff:
     def _dense_column(self, place: int, cells: pa.Array, numbers: np.ndarray) -> pa.Array:
         attribute = self.attributes[place]
         if self.is_label[place]:
-            return cells.fill_null("?")
+            return pc.if_else(pc.equal(cells, ""), None, cells).fill_null("?")
         if attribute.is_numeric:
             try:
                 return cells.cast(pa.float64())

@@ -100,7 +100,9 @@ def _xml_beside(file: File) -> Path | None:
     return max(fitting, key=lambda path: len(path.stem), default=None)
 
 
-def find_labels(file: File, relation: str, attributes: list[Attribute], options: ReadOptions) -> tuple[list[str], str]:
+def find_labels(
+    file: File, relation: tuple[int, str], attributes: list[Attribute], options: ReadOptions
+) -> tuple[list[str], str]:
     """The names of the label attributes in declared order, and where that knowledge came from.
 
     The XML outranks -C, since MULAN's copies of MEKA files keep the -C but move the labels.
@@ -110,10 +112,12 @@ def find_labels(file: File, relation: str, attributes: list[Attribute], options:
     if options.labels is not None and not xml:
         return select_columns(file.name, names, options.labels, "labels"), ""
     path = Path(str(xml)) if xml else _xml_beside(file)
-    if path is None and (meka := re.search(r"-[Cc]\s+(-?\d{1,9})", relation)):
+    if path is None and (meka := re.search(r"-[Cc]\s+(-?\d{1,9})", relation[1])):
         count = int(meka[1])
         if not 0 < abs(count) <= len(names):
-            raise InputError(f"{file.name}: the relation says -C {count}, but there are {len(names)} attributes.")
+            raise InputError(
+                f"{file.name}, line {relation[0]}: the relation says -C {count}, but there are {len(names)} attributes."
+            )
         return names[:count] if count > 0 else names[count:], f"from -C {count} in the relation's name"
     if path is None:
         return [], ""

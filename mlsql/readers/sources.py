@@ -96,11 +96,12 @@ def read_file(file: File, options: ReadOptions) -> Table:
         from mlsql.readers.json_files import read_json
 
         return read_json(text)
-    if is_open and _FASTTEXT_MARK.search(head):
+    is_libsvm = file.suffix in (".svm", ".libsvm", ".svmlight")
+    if is_open and not is_libsvm and _FASTTEXT_MARK.search(head):
         from mlsql.readers.line_formats import read_fasttext
 
         return read_fasttext(text)
-    if file.suffix in (".svm", ".libsvm", ".svmlight") or (is_open and _LIBSVM_START.match(head)):
+    if is_libsvm or (is_open and _LIBSVM_START.match(head)):
         from mlsql.readers.line_formats import read_libsvm
 
         return read_libsvm(text)

@@ -24,7 +24,7 @@ CSV = "title,tags\nw,a|b\nx,\ny,b\nz,b|a\n"
     [
         ("t.csv", CSV + "\n"),
         ("t.tsv", CSV.replace(",", "\t").replace("|", ", ")),
-        ("t.csv.gz", gzip.compress(CSV.encode())),
+        ("t.csv.gz", gzip.compress(CSV.encode(), mtime=0)),  # a time in the test's id would differ between workers
         ("t.csv.bz2", bz2.compress(CSV.encode())),
         ("t.csv", "labels\na|b\n\nb\n a | b |a\n\n"),
         ("t.csv", "stuff\na; b\n\nb\nb;a\n"),

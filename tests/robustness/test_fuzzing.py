@@ -84,6 +84,20 @@ def test_parsers(db, write, name):
     assert "loaded" in outcomes
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "line"),
+    [
+        ("blank.arff", HEADER + ",,2.5,p\n", 7),
+        ("typo.arff", HEADER.replace("@attribute x", "@datatribute x") + "1,0\n", 4),
+        ("count.arff", "% note\n" + HEADER.replace("-C 2", "-C 21"), 2),
+        ("marked.svm", "1,2 __label__a 7:1\n", 1),
+    ],
+)
+def test_rare_damage_is_refused_with_its_line(write, name, text, line):
+    with pytest.raises(mlsql.InputError, match=f"{name}, line {line}: "):
+        mlsql.load_labels(write(name, text))
+
+
 def test_the_cell_splitter_never_fails_and_agrees_with_the_macro(db):
     chance = random.Random(0)
     cells = [
