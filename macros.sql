@@ -1469,10 +1469,10 @@ FROM _ml_frequencies AS counted
 LEFT JOIN _ml_label_scumble AS mixed ON counted.label_id = mixed.label_id AND counted.grp IS NOT DISTINCT FROM mixed.grp
 ORDER BY counted.grp, frequency DESC, label;
 
-CREATE OR REPLACE MACRO main._ml_label_difficulty(pairs_tbl, names_tbl, sets_tbl) AS TABLE
+CREATE OR REPLACE MACRO main._ml_label_difficulty(pairs_tbl, names_tbl, sets_tbl, set_names_tbl) AS TABLE
 SELECT rated.grp, label, f1, "precision", recall, support, coalesce(frequency, 0) AS frequency, irlbl, scumble
 FROM _ml_rates_of_pairs(pairs_tbl, names_tbl) AS rated
-LEFT JOIN (SELECT grp AS stats_grp, label AS stats_label, frequency, irlbl, scumble FROM _ml_label_stats(sets_tbl, names_tbl))
+LEFT JOIN (SELECT grp AS stats_grp, label AS stats_label, frequency, irlbl, scumble FROM _ml_label_stats(sets_tbl, set_names_tbl))
     ON label = stats_label AND rated.grp IS NOT DISTINCT FROM stats_grp
 ORDER BY rated.grp, f1, label_id;
 
@@ -1480,7 +1480,7 @@ CREATE OR REPLACE MACRO main.ml_label_difficulty(tbl, actual, predicted, separat
 WITH _ml_source AS NOT MATERIALIZED (FROM query(_ml_from_text(tbl)))
 FROM (
 FROM _ml_on_predictions(
-    '_ml_label_difficulty', ['_ml_pairs', '_ml_names', '_ml_truth'],
+    '_ml_label_difficulty', ['_ml_pairs', '_ml_names', '_ml_truth', '_ml_names'],
     '_ml_source', actual, predicted, separator, multilabel, weight, "by"
 )
 );

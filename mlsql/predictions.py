@@ -219,7 +219,7 @@ class Predictions(PredictionRows):
 
     def label_difficulty(self, by: By = None) -> Result:
         """Each label's F1 beside its frequency, IRLbl and SCUMBLE."""
-        return self._evaluation("_ml_label_difficulty", by, "_ml_pairs", "_ml_names", "_ml_truth")
+        return self._evaluation("_ml_label_difficulty", by, "_ml_pairs", "_ml_names", "_ml_truth", "_ml_names")
 
     def errors_by_label_count(self, by: By = None) -> Result:
         """Error rates by the number of actual labels."""

@@ -20,8 +20,8 @@ import pyarrow.parquet
 from benchmarks.survey.shapes import SHAPES, Shape
 from benchmarks.survey.task import Job
 
-_RUNS, _REPEAT_WITHIN = 3, 1.0
-_SLOW_PEER = 0.6  # seconds at the usual size, past which a peer is not run at the large one
+_RUNS, _REPEAT_WITHIN = 3, 0.7
+_SLOW_PEER = 0.4  # seconds at the usual size, past which a peer is not run at the large one
 
 
 class Timing(NamedTuple):

@@ -138,7 +138,6 @@ SEVERAL_DOCUMENTS = [
         "Corpus.append", twice=lambda a, b: a.append(b.term_frequencies().select("-1 - document AS document, term, tf"))
     ),
     Task("Corpus.neighbors", neighbors, on_weights("ml_neighbors"), is_quadratic=True),
-    of_weights("neighbors", neighbors, is_quadratic=True),
     of_weights("normalize", lambda path: normalize(weights(path)), macro=on_weights("ml_normalize")),
     *(of_weights(name, long_form) for name in ("arrow", "df", "pl", "count")),
     of_weights("sparse", weights),
@@ -155,6 +154,7 @@ FEW_DOCUMENTS = [
     Task("Corpus.distances", distances, on_weights("ml_distances"), is_quadratic=True),
     Task("Corpus.cluster", tree, on_weights("ml_hclust"), command="cluster {0} --text text", is_quadratic=True),
     Task("Corpus.report", is_quadratic=True),
+    of_weights("neighbors", neighbors, is_quadratic=True),
     of_weights("distances", distances, is_quadratic=True),
     of_weights("cluster", tree, is_quadratic=True),
     Task("Result.matrix", distances, method=lambda corpus: corpus.distances().matrix(), is_quadratic=True),
