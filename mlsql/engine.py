@@ -20,13 +20,18 @@ _serial = itertools.count()
 
 
 class _ArrowStream:
-    """Offers a table through the C stream interface alone, which spares DuckDB a slow import of pyarrow.dataset."""
+    """A table that can be let go of while DuckDB still refers to it, as an open transaction does until it ends."""
 
     def __init__(self, table: pa.Table) -> None:
         self.schema, self.batches = table.schema, table.to_batches(_SCAN_ROWS)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return pa.RecordBatchReader.from_batches(self.schema, self.batches).__arrow_c_stream__(requested_schema)
+
+
+def _in_batches(table: pa.Table) -> pa.Table:
+    """DuckDB 2 learns a table's length, which it needs to build a join on the smaller side. A stream has none."""
+    return pa.Table.from_batches(table.to_batches(_SCAN_ROWS), table.schema)
 
 
 @contextmanager
@@ -61,6 +66,7 @@ class Engine:
         self.is_pristine = False  # whether the database holds nothing but mlsql's own objects and settings
         self.registered: set[str] = set()
         self._released: list[str] = []
+        self._is_storing = False
 
     @cached_property
     def threads(self) -> int:
@@ -130,17 +136,17 @@ class Engine:
     def scanning(self, table: pa.Table) -> Iterator[str]:
         """A name under which SQL can read the table inside the block."""
         stream = _ArrowStream(table)
-        name = self._register(stream)
+        name = self._register(stream if self._is_storing else _in_batches(table))
         try:
             yield name
         finally:
-            stream.batches = []  # an open transaction keeps the stream itself until it ends
+            stream.batches = []
             with suppress(duckdb.Error):  # an aborted transaction takes the name with it
                 self._unregister(name)
 
     def lend(self, table: pa.Table) -> "Loan":
         """Let SQL read the table for as long as the returned object lives."""
-        loan = Loan(self._register(_ArrowStream(table)))
+        loan = Loan(self._register(_in_batches(table)))
         weakref.finalize(loan, self._released.append, loan.name)
         return loan
 
@@ -155,10 +161,10 @@ class Engine:
             with suppress(duckdb.Error):
                 self.connection.execute(f"DROP TABLE {name}")
 
-    def _register(self, stream: _ArrowStream) -> str:
+    def _register(self, rows: pa.Table | _ArrowStream) -> str:
         name = f"_mlsql_rows_{next(_serial)}"
         with self.running(""):
-            self.connection.register(name, stream)
+            self.connection.register(name, rows)
             self.registered.add(name)
         return name
 
@@ -177,6 +183,7 @@ class Engine:
                 raise Error("mlsql stores data in a transaction of its own. Commit or roll back the open one first.")
             before = set(self.stored), set(self.temporary)
             self.run("BEGIN")
+            self._is_storing = True
             try:
                 yield
                 self.run("COMMIT")
@@ -185,6 +192,8 @@ class Engine:
                     self.connection.execute("ROLLBACK")
                 self.stored, self.temporary = before
                 raise
+            finally:
+                self._is_storing = False
 
 
 class Loan:
