@@ -58,7 +58,7 @@ def _of_cells(model: "Predictions", weights: pa.Table, query: str) -> pa.Table:
     engine = model.database.engine
     with engine.scanning(weights) as name:
         rows = f"FROM ({model._rows()}) JOIN {name} USING (instance_id)"
-        return engine.arrow(with_relations(model._relations("_group", rows, "_drawn"), query))
+        return engine.arrow(with_relations(model._relations_of(rows, "_drawn", "_group"), query))
 
 
 class _Tallies:

@@ -32,7 +32,10 @@ def _paired(a: "Predictions", b: "Predictions", key: str, with_scores: bool) -> 
         )
         sides.append(
             model.instances()
-            .select(f"instance_id AS id, {column}::VARCHAR AS key, {named}, correct, {weight} AS amount")
+            .select(
+                f"instance_id AS id, {column}::VARCHAR AS key, {named}, correct, {weight} AS amount",
+                f"WHERE {weight} > 0",
+            )
             .arrow()
         )
     engine = a.database.engine

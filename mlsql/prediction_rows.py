@@ -32,12 +32,15 @@ class PredictionRows(Dataset):
         settings = self.settings
         return settings["form"]["scores"] == "listed" or settings.get("positive") is not None
 
-    def _relations(self, by: By = None, rows: str | None = None, weight: str | None = None) -> dict[str, str]:
-        settings, weight = self.settings, weight or self._weight_column()
+    def _relations(self, by: By = None) -> dict[str, str]:
+        return self._relations_of(self._rows(), self._weight_column(), by)
+
+    def _relations_of(self, rows: str, weight: str | None, by: By) -> dict[str, str]:
+        settings = self.settings
         is_lone, threshold = settings["form"]["scores"] == "lone", settings["options"].get("threshold")
         has_lists, positive = settings["multilabel"], settings.get("positive")
         relations = {
-            "_ml_rows": Inlined(rows or self._rows()),
+            "_ml_rows": Inlined(rows),
             "_ml_labelsets": Inlined(f"FROM {self._table('_labelsets')}"),
             "_ml_stored_names": f"FROM {self._table('_labels')}",
             "_ml_names": call("_ml_stored_classes", "_ml_stored_names", has_lists, positive, not self._conditions),

@@ -138,24 +138,26 @@ class Predictions(PredictionRows):
         }
         return self._result(relations, "_ml_prediction_findings", "_ml_each_class", "_ml_confusions")
 
-    def _each_instance(self, macro: str, *options: object) -> Result:
-        relations = self._relations("instance_id")
+    def _each_instance(self, macro: str, weight: str | None, *options: object) -> Result:
+        """Given a weight column, the rows in which it is 0 are left out."""
+        relations = self._relations_of(self._rows(), weight, "instance_id")
         return self._result(
             relations, macro, "_ml_rows", "_ml_pairs", "_ml_names", self.is_multilabel, *options, order="instance_id"
         )
 
     def instances(self) -> Result:
         """The rows as loaded: actual, predicted, whether they agree, and the source's other columns."""
-        return self._each_instance("_ml_prediction_instances")
+        return self._each_instance("_ml_prediction_instances", None)
 
     def errors(self, actual: Any = _ANY, predicted: Any = _ANY, method: str = "heydarian") -> Result:
         """The instances behind a cell of the confusion matrix, or behind all errors. None is the class NULL."""
-        is_fixed = [side is not _ANY for side in (actual, predicted)]
+        is_fixed, weight = [side is not _ANY for side in (actual, predicted)], self._weight_column()
         if not any(is_fixed):
             one_of("method", method, _METHODS)
-            return self.instances().select(rest="WHERE NOT correct").described(order="instance_id")
+            counted = self._each_instance("_ml_prediction_instances", weight)
+            return counted.select(rest="WHERE NOT correct").described(order="instance_id")
         classes = self._known([None if side is _ANY else side for side in (actual, predicted)])
-        return self._each_instance("_ml_errors", method, *classes, is_fixed)
+        return self._each_instance("_ml_errors", weight, method, *classes, is_fixed)
 
     def score_metrics(self, by: By = None) -> Result:
         """Each label's areas under its ROC and precision-recall curves."""

@@ -165,6 +165,15 @@ def test_weights_equal_repeats_in_any_order_and_appends_add_up():
         assert_same_rows(weighted.view(view), plain.view(view))
 
 
+def test_a_row_of_weight_0_is_listed_but_is_no_error():
+    run = mlsql.load_predictions({"actual": list("abab"), "predicted": list("aabb"), "n": [1, 0, 2, 1]}, weight="n")
+    assert column(run.instances().ordered(), "correct") == [True, False, False, True]
+    assert column(run.errors(), "instance_id") == column(run.errors(actual="a"), "instance_id") == [2]
+    assert not rows(run.errors(actual="b"))
+    without = run.filter("n > 0")
+    assert_same_rows(run.compare(without, 20), without.compare(without, 20))
+
+
 def test_compare():
     chance = np.random.default_rng(3)
     truth = chance.integers(0, 2, 400)
