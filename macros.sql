@@ -486,6 +486,28 @@ that only some of its rows have. Blank texts are left out. `loose` ignores case 
 
   FROM ml_duplicates(''movies'', ''genres'', ''plot'', id := ''id'');';
 
+CREATE OR REPLACE MACRO main._ml_f_one(tp, fp, fn) AS _ml_div(2 * tp, 2 * tp + fp + fn);
+
+CREATE OR REPLACE MACRO main._ml_shared_ids(ids, others) AS list_filter(ids, lambda id: list_contains(others, id));
+
+CREATE OR REPLACE MACRO main._ml_instance_totals(pairs_tbl) AS TABLE
+SELECT
+    grp,
+    _ml_total(amount) AS instances,
+    _ml_total(CASE WHEN hits = truths AND hits = guesses THEN amount END) AS correct,
+    _ml_total(CASE WHEN guesses > 0 THEN amount END) AS with_guess,
+    _ml_total(CASE WHEN truths > 0 THEN amount END) AS with_truth,
+    _ml_total(CASE WHEN truths + guesses > 0 THEN amount END) AS with_either,
+    coalesce(sum(amount * _ml_div(hits, guesses)), 0) AS precision_sum,
+    coalesce(sum(amount * _ml_div(hits, truths)), 0) AS recall_sum,
+    coalesce(sum(amount * _ml_f_one(hits, guesses - hits, truths - hits)), 0) AS f1_sum,
+    coalesce(sum(amount * _ml_div(hits, truths + guesses - hits)), 0) AS jaccard_sum
+FROM (
+    SELECT grp, amount, len(actual_ids) AS truths, len(predicted_ids) AS guesses, len(_ml_shared_ids(actual_ids, predicted_ids)) AS hits
+    FROM query_table(pairs_tbl)
+)
+GROUP BY grp;
+
 CREATE OR REPLACE MACRO main._ml_other_ids(ids, others) AS list_filter(ids, lambda id: NOT list_contains(others, id));
 
 CREATE OR REPLACE MACRO main._ml_label_tallies(pairs_tbl) AS TABLE
@@ -504,8 +526,6 @@ FROM (
 GROUP BY grp, label_id;
 
 CREATE OR REPLACE MACRO main._ml_rest(total, part) AS CASE WHEN total - part > 1e-12 * total THEN total - part ELSE 0 END;
-
-CREATE OR REPLACE MACRO main._ml_f_one(tp, fp, fn) AS _ml_div(2 * tp, 2 * tp + fp + fn);
 
 CREATE OR REPLACE MACRO main._ml_label_rates(tallies_tbl, totals_tbl, names_tbl) AS TABLE
 SELECT
@@ -533,33 +553,6 @@ FROM (
 ) AS tallied
 INNER JOIN query_table(names_tbl) USING (label_id)
 INNER JOIN _ml_few(totals_tbl) AS sizes ON tallied.grp IS NOT DISTINCT FROM sizes.grp;
-
-CREATE OR REPLACE MACRO main._ml_rates_of_pairs(pairs_tbl, names_tbl) AS TABLE
-WITH _ml_tallied AS (FROM _ml_label_tallies(pairs_tbl)),
-
-_ml_sized AS (SELECT grp, _ml_total(amount) AS instances FROM query_table(pairs_tbl) GROUP BY grp)
-
-FROM _ml_label_rates('_ml_tallied', '_ml_sized', names_tbl);
-
-CREATE OR REPLACE MACRO main._ml_shared_ids(ids, others) AS list_filter(ids, lambda id: list_contains(others, id));
-
-CREATE OR REPLACE MACRO main._ml_instance_totals(pairs_tbl) AS TABLE
-SELECT
-    grp,
-    _ml_total(amount) AS instances,
-    _ml_total(CASE WHEN hits = truths AND hits = guesses THEN amount END) AS correct,
-    _ml_total(CASE WHEN guesses > 0 THEN amount END) AS with_guess,
-    _ml_total(CASE WHEN truths > 0 THEN amount END) AS with_truth,
-    _ml_total(CASE WHEN truths + guesses > 0 THEN amount END) AS with_either,
-    coalesce(sum(amount * _ml_div(hits, guesses)), 0) AS precision_sum,
-    coalesce(sum(amount * _ml_div(hits, truths)), 0) AS recall_sum,
-    coalesce(sum(amount * _ml_f_one(hits, guesses - hits, truths - hits)), 0) AS f1_sum,
-    coalesce(sum(amount * _ml_div(hits, truths + guesses - hits)), 0) AS jaccard_sum
-FROM (
-    SELECT grp, amount, len(actual_ids) AS truths, len(predicted_ids) AS guesses, len(_ml_shared_ids(actual_ids, predicted_ids)) AS hits
-    FROM query_table(pairs_tbl)
-)
-GROUP BY grp;
 
 CREATE OR REPLACE MACRO main._ml_filled(x, undefined_as) AS coalesce(x, try_cast(undefined_as AS DOUBLE));
 
@@ -653,19 +646,12 @@ SELECT
 FROM _ml_joined
 ORDER BY grp;
 
-CREATE OR REPLACE MACRO main._ml_prediction_summary(pairs_tbl, names_tbl, undefined_as, is_whole) AS TABLE
+CREATE OR REPLACE MACRO main._ml_classification_report(pairs_tbl, names_tbl, undefined_as, is_whole) AS TABLE
 WITH _ml_totals AS MATERIALIZED (FROM _ml_instance_totals(pairs_tbl)),
 
 _ml_tallies AS (FROM _ml_label_tallies(pairs_tbl)),
 
-_ml_rates AS (FROM _ml_label_rates('_ml_tallies', '_ml_totals', names_tbl))
-
-FROM _ml_summary_of_counts('_ml_rates', '_ml_totals', names_tbl, undefined_as, is_whole);
-
-CREATE OR REPLACE MACRO main._ml_classification_report(pairs_tbl, names_tbl, undefined_as, is_whole) AS TABLE
-WITH _ml_classes AS MATERIALIZED (
-    SELECT grp, label_id, label, "precision", recall, f1, support FROM _ml_rates_of_pairs(pairs_tbl, names_tbl)
-),
+_ml_classes AS MATERIALIZED (FROM _ml_label_rates('_ml_tallies', '_ml_totals', names_tbl)),
 
 _ml_means AS (
     SELECT
@@ -675,7 +661,7 @@ _ml_means AS (
         unnest([precision_micro, precision_macro, precision_weighted, precision_samples]) AS "precision",
         unnest([recall_micro, recall_macro, recall_weighted, recall_samples]) AS recall,
         unnest([f1_micro, f1_macro, f1_weighted, f1_samples]) AS f1
-    FROM _ml_prediction_summary(pairs_tbl, names_tbl, undefined_as, is_whole)
+    FROM _ml_summary_of_counts('_ml_classes', '_ml_totals', names_tbl, undefined_as, is_whole)
 )
 
 SELECT grp, label, average, "precision", recall, f1, support
@@ -1123,6 +1109,13 @@ WHERE instance_id IN (
         AND (actual_id <> predicted_id OR (is_fixed[1] AND is_fixed[2]))
 );
 
+CREATE OR REPLACE MACRO main._ml_rates_of_pairs(pairs_tbl, names_tbl) AS TABLE
+WITH _ml_tallied AS (FROM _ml_label_tallies(pairs_tbl)),
+
+_ml_sized AS (SELECT grp, _ml_total(amount) AS instances FROM query_table(pairs_tbl) GROUP BY grp)
+
+FROM _ml_label_rates('_ml_tallied', '_ml_sized', names_tbl);
+
 CREATE OR REPLACE MACRO main._ml_areas(curves_tbl) AS TABLE
 SELECT
     grp,
@@ -1199,6 +1192,8 @@ FROM query_table(curves_tbl)
 INNER JOIN query_table(names_tbl) USING (label_id);
 
 CREATE OR REPLACE MACRO main._ml_best_thresholds(curves_tbl, names_tbl, metric_name) AS TABLE
+WITH _ml_candidates AS (FROM query_table(curves_tbl) WHERE trues > 0 OR fp = falses)
+
 SELECT grp, label, unnest(arg_max(
     struct_pack(threshold, value, tp, fp, fn, tn, "precision", recall, f1), (round(value, 12), threshold)
 ))
@@ -1211,7 +1206,7 @@ FROM (
             WHEN 'mcc' THEN _ml_binary_mcc(tp, fp, fn, tn)
             ELSE _ml_div(tp + tn, tp + fp + fn + tn)
         END AS value
-    FROM _ml_threshold_rates(curves_tbl, _ml_require(
+    FROM _ml_threshold_rates('_ml_candidates', _ml_require(
         names_tbl,
         metric_name IN ('f1', 'youden', 'mcc', 'accuracy'),
         'metric must be f1, youden, mcc or accuracy, not ' || _ml_quote_text(metric_name) || '.'
@@ -1335,16 +1330,14 @@ _ml_grid_sides AS MATERIALIZED (
 ),
 
 _ml_all_cells AS (
-    SELECT grp, actual_id, predicted_id, max(amount) AS amount
-    FROM (
-        FROM _ml_filled_cells
-        UNION ALL
-        SELECT down.grp, down.label_id, across.label_id, 0
-        FROM _ml_grid_sides AS down
-        INNER JOIN _ml_grid_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp
-        WHERE down.label_id > 0 OR down.declared
-    )
-    GROUP BY grp, actual_id, predicted_id
+    FROM _ml_filled_cells
+    UNION ALL
+    SELECT down.grp, down.label_id, across.label_id, 0
+    FROM _ml_grid_sides AS down
+    INNER JOIN _ml_grid_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp
+    ANTI JOIN _ml_filled_cells AS filled
+        ON down.label_id = actual_id AND across.label_id = predicted_id AND down.grp IS NOT DISTINCT FROM filled.grp
+    WHERE down.label_id > 0 OR down.declared
 ),
 
 _ml_shares AS (
@@ -1523,6 +1516,15 @@ COMMENT ON MACRO TABLE main.ml_precision_recall_curve IS 'The precision-recall c
 One row per label and distinct score, so tied scores make one step.
 
   FROM ml_precision_recall_curve(''runs'', ''actual'', ''score'');';
+
+CREATE OR REPLACE MACRO main._ml_prediction_summary(pairs_tbl, names_tbl, undefined_as, is_whole) AS TABLE
+WITH _ml_totals AS MATERIALIZED (FROM _ml_instance_totals(pairs_tbl)),
+
+_ml_tallies AS (FROM _ml_label_tallies(pairs_tbl)),
+
+_ml_rates AS (FROM _ml_label_rates('_ml_tallies', '_ml_totals', names_tbl))
+
+FROM _ml_summary_of_counts('_ml_rates', '_ml_totals', names_tbl, undefined_as, is_whole);
 
 CREATE OR REPLACE MACRO main._ml_true_places(rankings_tbl, names_tbl) AS TABLE
 SELECT

@@ -2,9 +2,11 @@
 -- One row per class, then one per kind of average, where `label` is NULL. For single-label data the micro average is the accuracy.
 
 CREATE MACRO _ml_classification_report(pairs_tbl, names_tbl, undefined_as, is_whole) AS TABLE
-WITH _ml_classes AS MATERIALIZED (
-    SELECT grp, label_id, label, "precision", recall, f1, support FROM _ml_rates_of_pairs(pairs_tbl, names_tbl)
-),
+WITH _ml_totals AS MATERIALIZED (FROM _ml_instance_totals(pairs_tbl)),
+
+_ml_tallies AS (FROM _ml_label_tallies(pairs_tbl)),
+
+_ml_classes AS MATERIALIZED (FROM _ml_label_rates('_ml_tallies', '_ml_totals', names_tbl)),
 
 _ml_means AS (
     SELECT
@@ -14,7 +16,7 @@ _ml_means AS (
         unnest([precision_micro, precision_macro, precision_weighted, precision_samples]) AS "precision",
         unnest([recall_micro, recall_macro, recall_weighted, recall_samples]) AS recall,
         unnest([f1_micro, f1_macro, f1_weighted, f1_samples]) AS f1
-    FROM _ml_prediction_summary(pairs_tbl, names_tbl, undefined_as, is_whole)
+    FROM _ml_summary_of_counts('_ml_classes', '_ml_totals', names_tbl, undefined_as, is_whole)
 )
 
 SELECT grp, label, average, "precision", recall, f1, support

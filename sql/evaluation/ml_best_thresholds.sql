@@ -5,6 +5,9 @@
 --   FROM ml_best_thresholds('runs', 'actual', 'score', metric := 'youden');
 
 CREATE MACRO _ml_best_thresholds(curves_tbl, names_tbl, metric_name) AS TABLE
+-- A step that adds only false instances is worse than the one above it, by every metric.
+WITH _ml_candidates AS (FROM query_table(curves_tbl) WHERE trues > 0 OR fp = falses)
+
 SELECT grp, label, unnest(arg_max(
     struct_pack(threshold, value, tp, fp, fn, tn, "precision", recall, f1), (round(value, 12), threshold)
 ))
@@ -17,7 +20,7 @@ FROM (
             WHEN 'mcc' THEN _ml_binary_mcc(tp, fp, fn, tn)
             ELSE _ml_div(tp + tn, tp + fp + fn + tn)
         END AS value
-    FROM _ml_threshold_rates(curves_tbl, _ml_require(
+    FROM _ml_threshold_rates('_ml_candidates', _ml_require(
         names_tbl,
         metric_name IN ('f1', 'youden', 'mcc', 'accuracy'),
         'metric must be f1, youden, mcc or accuracy, not ' || _ml_quote_text(metric_name) || '.'

@@ -43,16 +43,14 @@ _ml_grid_sides AS MATERIALIZED (
 ),
 
 _ml_all_cells AS (
-    SELECT grp, actual_id, predicted_id, max(amount) AS amount
-    FROM (
-        FROM _ml_filled_cells
-        UNION ALL
-        SELECT down.grp, down.label_id, across.label_id, 0
-        FROM _ml_grid_sides AS down
-        INNER JOIN _ml_grid_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp
-        WHERE down.label_id > 0 OR down.declared
-    )
-    GROUP BY grp, actual_id, predicted_id
+    FROM _ml_filled_cells
+    UNION ALL
+    SELECT down.grp, down.label_id, across.label_id, 0
+    FROM _ml_grid_sides AS down
+    INNER JOIN _ml_grid_sides AS across ON down.grp IS NOT DISTINCT FROM across.grp
+    ANTI JOIN _ml_filled_cells AS filled
+        ON down.label_id = actual_id AND across.label_id = predicted_id AND down.grp IS NOT DISTINCT FROM filled.grp
+    WHERE down.label_id > 0 OR down.declared
 ),
 
 _ml_shares AS (

@@ -181,3 +181,20 @@ def test_shortcuts(convert, rows_):
         )
     macro = rows(mlsql.classification_report(convert(truth), convert(guess)))[-2]
     assert_has(macro, {"average": "macro", "f1": metrics.f1_score(truth, guess, average="macro")})
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_best_thresholds_against_trying_each(seed):
+    chance = np.random.default_rng(seed)
+    score = chance.integers(8, size=24) / 8
+    truth = (chance.random(24) < (score if seed % 2 else 0.8 - score)).astype(int)  # half rank worse than chance
+    run = mlsql.load_predictions({"actual": truth, "score": score})
+    for name, metric in {
+        "f1": metrics.f1_score,
+        "youden": lambda *sides: 2 * metrics.balanced_accuracy_score(*sides) - 1,
+        "mcc": metrics.matthews_corrcoef,
+        "accuracy": metrics.accuracy_score,
+    }.items():
+        cuts = np.unique(score)[name == "mcc" :]  # MCC is undefined when all are predicted
+        value, threshold = max((round(metric(truth, (score >= cut).astype(int)), 12), cut) for cut in cuts)
+        assert_has(one(run.best_thresholds(name)), {"value": value, "threshold": threshold})
