@@ -13,7 +13,7 @@ from mlsql.dataset import By, Dataset
 from mlsql.errors import InputError
 from mlsql.quoting import Inlined, call, with_relations
 from mlsql.result import Result
-from mlsql.set_matrix import set_matrix
+from mlsql.set_matrix import set_marks
 
 _CURVES = call("_ml_label_curves", "_ml_rankings", "_ml_truth", "_ml_names")
 _POOLED = call("_ml_pooled_curves", "_ml_rankings", "_ml_truth", "_ml_names")
@@ -90,8 +90,8 @@ class PredictionRows(Dataset):
         if (grid := self._score_grid()) is None:
             return None
         label_ids, set_ids, scores = grid
-        sets, places = set_matrix(self._engine, self.schema)
-        is_true = sets[:, label_ids].toarray().view(bool).take(places[set_ids], axis=0)
+        marks, places = set_marks(self._engine, self.schema)
+        is_true = marks.take(label_ids, axis=1).take(places[set_ids], axis=0)
         pooled = [(0, scores.ravel(), is_true.ravel())] if is_pooled and self.settings.get("positive") is None else []
         rows = curves([*pooled, *zip(label_ids, scores.T, is_true.T, strict=True)], self._engine.threads)
         totals = "positives::BIGINT AS positives, negatives::BIGINT AS negatives"
