@@ -1,5 +1,7 @@
 """Confusion matrices and metrics."""
 
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -67,6 +69,27 @@ def with_bincount() -> Job:
 
 
 confusion("confusion-text", "5 million text pairs in pandas Series", texts, (30, None))
+
+
+def script(*lines: str) -> Job:
+    """Runs Python on a small file of predictions, in a new process."""
+    truth, guess = class_pairs(np.random.default_rng(0), 100_000, 2)
+    path = parquet("two_classes", lambda: [pa.table({"actual": truth, "predicted": guess})])
+    line = [sys.executable, "-c", "\n".join([f"path = {str(path)!r}", *lines])]
+    return lambda: int(subprocess.run(line, check=True, capture_output=True).stdout)
+
+
+whole_script = Case("confusion-script", "A script on 100,000 pairs, imports included", repeats=5)
+whole_script.add("mlsql")(
+    lambda: script("import mlsql", "print(mlsql.load_predictions(path).confusion_matrix().matrix().iloc[0, 0])")
+)
+whole_script.add("pandas and scikit-learn")(
+    lambda: script(
+        "import pandas, sklearn.metrics",
+        "rows = pandas.read_parquet(path)",
+        "print(sklearn.metrics.confusion_matrix(rows.actual, rows.predicted)[0, 0])",
+    )
+)
 
 
 def label_pairs(chance: np.random.Generator, rows: int, labels: int = 100) -> pa.Table:
