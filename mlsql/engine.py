@@ -135,12 +135,13 @@ class Engine:
     @contextmanager
     def scanning(self, table: pa.Table) -> Iterator[str]:
         """A name under which SQL can read the table inside the block."""
-        stream = _ArrowStream(table)
-        name = self._register(stream if self._is_storing else _in_batches(table))
+        rows = _ArrowStream(table) if self._is_storing else _in_batches(table)
+        name = self._register(rows)
         try:
             yield name
         finally:
-            stream.batches = []
+            if isinstance(rows, _ArrowStream):
+                rows.batches = []
             with suppress(duckdb.Error):  # an aborted transaction takes the name with it
                 self._unregister(name)
 
